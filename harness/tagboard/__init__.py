@@ -1,0 +1,48 @@
+"""The benchmark and leaderboard for text-attributed graphs."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tagboard.contract import (
+        Context,
+        Graph,
+        LabelledNodes,
+        LabelledPairs,
+        LinkPredictor,
+        NodeClassifier,
+        TokenStates,
+    )
+    from tagboard.data.dataset import Dataset
+    from tagboard.data.store import load
+    from tagboard.errors import TagboardError
+    from tagboard.runner.notebook import evaluate
+
+__version__ = "0.1.0"
+__all__ = [
+    "Context",
+    "Dataset",
+    "Graph",
+    "LabelledNodes",
+    "LabelledPairs",
+    "LinkPredictor",
+    "NodeClassifier",
+    "TagboardError",
+    "TokenStates",
+    "evaluate",
+    "load",
+]
+
+# Imported on first use, so that the command starts at once. The rest is in `contract`.
+_MODULES = {
+    "Dataset": "data.dataset",
+    "TagboardError": "errors",
+    "evaluate": "runner.notebook",
+    "load": "data.store",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'tagboard' has no attribute {name!r}")
+    return getattr(import_module(f"tagboard.{_MODULES.get(name, 'contract')}"), name)

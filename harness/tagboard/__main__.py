@@ -1,0 +1,3 @@
+from tagboard.cli import main
+
+main(prog_name="tagboard")

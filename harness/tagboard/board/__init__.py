@@ -1,0 +1,1 @@
+"""Factsheets -> gains, ranks, profiles and exports."""

@@ -1,0 +1,1 @@
+"""Source files -> dataset -> frozen split."""

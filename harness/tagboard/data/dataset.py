@@ -1,0 +1,101 @@
+"""A text-attributed graph in its one canonical form."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagboard.contract import Graph
+from tagboard.data.splits import LinkSplit, NodeSplit, split_edges, split_nodes
+from tagboard.files import digest_of
+from tagboard.schema.dataset import DatasetInfo
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Dataset:
+    """Nodes are ordered by `text_keys(ids)`, then by id, so nothing depends on the order of a source's rows."""
+
+    info: DatasetInfo
+    ids: Sequence[str]
+    texts: Sequence[str]
+    edges: NDArray
+    """int64 [E, 2]: each edge once, the smaller node first, sorted."""
+    labels: NDArray
+    """int64 [n]: positions in `class_names`, which is sorted; -1 where unlabelled."""
+    class_names: Sequence[str]
+    groups: Sequence[str] | None = None
+    """Each node's group for the fairness measure; "" for none."""
+    node_parts: NDArray | None = None
+    """The dataset's own node split, int8 [n]: positions in `splits.PARTS`, -1 for none."""
+    edge_parts: NDArray | None = None
+    """The dataset's own edge split, int8 [E]: positions in `splits.PARTS`."""
+    edge_reversed: NDArray | None = None
+    """With `edge_parts`, bool [E]: the source listed this edge only with its larger node first."""
+
+    def __repr__(self) -> str:
+        return f"Dataset({self.name!r}, {self.num_nodes:,} nodes, {len(self.edges):,} edges)"
+
+    @property
+    def name(self) -> str:
+        return self.info.name
+
+    @property
+    def num_nodes(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def graph(self) -> Graph:
+        """The whole graph, held-out edges included. For links, train on a split's `train` edges."""
+        return Graph(self.texts, self.edges)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the content alone: the name and the description do not count."""
+        return digest_of(self._content())
+
+    def _content(self) -> Iterator[str | bytes]:
+        for name in ("ids", "texts", "class_names", "groups"):
+            if (strings := getattr(self, name)) is not None:
+                yield from (name, digest_of(strings))
+        for name in ("edges", "labels", "node_parts", "edge_parts", "edge_reversed"):
+            if (numbers := getattr(self, name)) is not None:
+                yield from (name, numbers.astype("<i8").tobytes())
+
+    @cached_property
+    def link_nodes(self) -> NDArray:
+        """bool [n]: the nodes that link prediction keeps."""
+        if not self.info.largest_component:
+            return np.ones(self.num_nodes, bool)
+        from scipy.sparse.csgraph import connected_components
+
+        component = connected_components(self.graph.adjacency, directed=False)[1]
+        return component == component[np.bincount(component)[component].argmax()]
+
+    @cached_property
+    def for_links(self) -> "Dataset":
+        """The graph that links are predicted on. Link splits number the nodes as it does."""
+        kept = self.link_nodes
+        if kept.all():
+            return self
+        inside = kept[self.edges[:, 0]]
+        return replace(
+            self,
+            ids=list(compress(self.ids, kept)),
+            texts=list(compress(self.texts, kept)),
+            edges=(np.cumsum(kept) - 1)[self.edges[inside]],
+            labels=self.labels[kept],
+            groups=None if self.groups is None else list(compress(self.groups, kept)),
+            node_parts=None if self.node_parts is None else self.node_parts[kept],
+            edge_parts=None if self.edge_parts is None else self.edge_parts[inside],
+            edge_reversed=None if self.edge_reversed is None else self.edge_reversed[inside],
+        )
+
+    def link_split(self, index: int = 0) -> LinkSplit:
+        """The frozen split of run `index`, on `for_links`."""
+        return split_edges(self.for_links, index)
+
+    def node_split(self) -> NodeSplit:
+        return split_nodes(self)

@@ -1,0 +1,1 @@
+"""Pure NumPy: answers in, numbers out."""

@@ -1,0 +1,1 @@
+"""Frozen split -> questions; answers -> factsheet."""

@@ -1,0 +1,1 @@
+"""Manifests and factsheets, as pydantic models."""

@@ -1,0 +1,131 @@
+"""submission.toml: what an entry is and how to build it."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Discriminator, Field, JsonValue, StringConstraints, Tag, model_validator
+
+from tagboard.schema.base import Link, Name, Record
+from tagboard.schema.versions import TASKS, Task
+
+Modality = Literal["structure", "gnn", "text", "fusion"]
+Side = Literal["graph", "text"]
+SIDES: tuple[Side, ...] = ("graph", "text")
+Params = dict[str, JsonValue]
+ModelName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
+Line = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+
+
+class Download(Record):
+    model: Annotated[str, StringConstraints(pattern=r"^([A-Za-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*$")]
+    """A Hugging Face model, as owner/name."""
+    revision: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40}$")] | None = None
+    """The model's commit. A published result needs one."""
+
+
+class Encoder(Download):
+    pooling: Literal["mean", "cls", "last", "max"] | None = None
+    """The model's own by default."""
+    prefix: str = ""
+    max_tokens: Annotated[int, Field(ge=4)] | None = None
+    """The model's own limit by default."""
+    token_states: bool = False
+    """Also hand over the input of the last block."""
+
+
+class TaskTable(Record):
+    entry: Annotated[str, StringConstraints(pattern=r"^(\w[\w/-]*\.py|\w+(\.\w+)*):\w+$")]
+    """`model.py:MyClass` in the entry's folder, or `package.module:Class`."""
+    params: Params = Field(default_factory=dict)
+    datasets: dict[str, Params] = Field(default_factory=dict)
+    """Overrides of `params`, by dataset."""
+    grid: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = Field(default_factory=dict)
+    """The values that `tagboard tune` tries."""
+
+    def params_for(self, dataset: str) -> Params:
+        return self.params | self.datasets.get(dataset, {})
+
+
+class OwnAblation(Record):
+    """The entry itself with other parameters."""
+
+    params: Annotated[Params, Field(min_length=1)]
+    modality: Literal["structure", "gnn", "text"] | None = None
+    """`gnn` for the graph side and `text` for the text side by default."""
+
+
+def _ablation_kind(given: Any) -> str:
+    return "<name>" if isinstance(given, str) else "<table>"
+
+
+Ablation = Annotated[
+    Annotated[Name, Tag("<name>")] | Annotated[OwnAblation, Tag("<table>")], Discriminator(_ablation_kind)
+]
+
+
+class Ablations(Record):
+    graph: Ablation
+    text: Ablation
+
+
+class Manifest(Record):
+    name: Name
+    title: Line
+    description: Annotated[str, StringConstraints(min_length=1, max_length=2000)]
+    authors: Annotated[list[Line], Field(min_length=1)]
+    license: Line
+    modality: Modality
+    maintainers: list[Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]] = Field(
+        default_factory=list
+    )
+    """GitHub logins that may change or withdraw the entry."""
+    paper: Link | None = None
+    family: Line | None = None
+    inductive: bool = True
+    transfers: bool = True
+    trains_on_validation: bool = False
+    pretraining_data: str | None = None
+    requires: list[
+        Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?==[0-9][\w.+!]*$")]
+    ] = Field(default_factory=list)
+    """Wheels, each pinned as name==version."""
+    needs_gpu: bool = False
+    ablations: Ablations | None = None
+    encoders: dict[ModelName, Encoder] = Field(default_factory=dict)
+    downloads: dict[ModelName, Download] = Field(default_factory=dict)
+    link: TaskTable | None = None
+    node: TaskTable | None = None
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if not self.tasks:
+            raise ValueError("add a [link] or a [node] table that names the entry's class")
+        if self.modality == "fusion" and self.ablations is None:
+            raise ValueError("a fusion entry needs [ablations], with its `graph` half and its `text` half")
+        if self.modality != "fusion" and self.ablations is not None:
+            raise ValueError('[ablations] is for fusion entries: remove it, or set modality = "fusion"')
+        if self.ablations and self.name in (self.ablations.graph, self.ablations.text):
+            raise ValueError("an entry is not its own ablation: give `{ params = { ... } }` or another entry")
+        if "words" in self.encoders:
+            raise ValueError("'words' stands for the word counts: give the encoder another name")
+        for name in self.encoders.keys() & self.downloads.keys():
+            raise ValueError(f"'{name}' names both an encoder and a download: rename one")
+        return self
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [task for task in TASKS if getattr(self, task)]
+
+    def table(self, task: Task) -> TaskTable:
+        return getattr(self, task)
+
+    def ablation_name(self, side: Side) -> str:
+        """The entry that stands for one half of this fusion entry."""
+        ablation = getattr(self.ablations, side)
+        return ablation if isinstance(ablation, str) else f"{self.name}-{side}-only"
+
+    def baselines(self) -> dict[Side, list[str]]:
+        """The entries that this one's gains are measured against; none unless it is a fusion entry."""
+        if self.ablations is None:
+            return {}
+        references: dict[Side, list[str]] = {"graph": ["gcn", "gat"], "text": ["sbert"]}
+        return {side: list(dict.fromkeys([*references[side], self.ablation_name(side)])) for side in SIDES}

@@ -1,0 +1,1 @@
+"""What a submitter and the workflows do with an entry: skeleton, checks, pull requests."""

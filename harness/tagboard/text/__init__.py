@@ -1,0 +1,1 @@
+"""Texts -> word counts and pretrained encodings, cached."""
