@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tagboard.contract import Graph
 from tagboard.data.splits import LinkSplit, NodeSplit, split_edges, split_nodes
+from tagboard.data.tfidf import Words
 from tagboard.files import digest_of
 from tagboard.schema.dataset import DatasetInfo
 
@@ -50,6 +51,10 @@ class Dataset:
     def graph(self) -> Graph:
         """The whole graph, held-out edges included. For links, train on a split's `train` edges."""
         return Graph(self.texts, self.edges)
+
+    @cached_property
+    def words(self) -> Words:
+        return Words(self.texts)
 
     @cached_property
     def digest(self) -> str:
