@@ -3,7 +3,20 @@
 from importlib import import_module
 from typing import Any
 
-_MODULES: dict[str, str] = {}
+_MODULES: dict[str, str] = {
+    "CommonNeighbours": "structure.heuristics",
+    "AdamicAdar": "structure.heuristics",
+    "ResourceAllocation": "structure.heuristics",
+    "Katz": "structure.heuristics",
+    "ShortestPath": "structure.heuristics",
+    "PersonalisedPageRank": "structure.heuristics",
+    "common_neighbours": "structure.overlap",
+    "adamic_adar": "structure.overlap",
+    "resource_allocation": "structure.overlap",
+    "walk_counts": "structure.paths",
+    "distances": "structure.paths",
+    "personalised_pagerank": "structure.pagerank",
+}
 
 __all__ = list(_MODULES)
 
