@@ -1,0 +1,1 @@
+"""From the catalog's source files to the columns that `assemble` takes."""
