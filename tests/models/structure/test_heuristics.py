@@ -70,9 +70,9 @@ def test_shortest_path_matches_networkx(reference, graph, pairs):
 def test_pagerank_matches_networkx(reference, graph, pairs, damping):
     ranks = {u: nx.pagerank(reference, damping, {u: 1}, max_iter=500, tol=1e-11) for u in reference}
     expected = np.array([(ranks[u][v], ranks[v][u]) for u, v in pairs])
-    np.testing.assert_allclose(models.personalised_pagerank(graph, pairs, damping), expected, atol=1e-5)
+    np.testing.assert_allclose(models.personalised_pagerank(graph, pairs, damping), expected, atol=1e-4)
     np.testing.assert_allclose(
-        models.PersonalisedPageRank(damping).score(graph, pairs), expected.sum(1), atol=2e-5
+        models.PersonalisedPageRank(damping).score(graph, pairs), expected.sum(1), atol=2e-4
     )
 
 

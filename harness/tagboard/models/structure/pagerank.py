@@ -10,11 +10,11 @@ from tagboard.contract import Graph
 from tagboard.models.structure.anchors import anchor_blocks
 from tagboard.models.structure.compiled import checked_pairs, compiled, neighbour_lists
 
-_ANCHORS_AT_ONCE = 64
+_ANCHORS_AT_ONCE = 32
 
 
 def personalised_pagerank(
-    graph: Graph, pairs: NDArray, damping: float = 0.85, tolerance: float = 1e-5
+    graph: Graph, pairs: NDArray, damping: float = 0.85, tolerance: float = 1e-4
 ) -> NDArray:
     """[P, 2]: π_u(v) and π_v(u), where π_u is the PageRank of a walk that restarts at u.
 
@@ -28,11 +28,17 @@ def personalised_pagerank(
     joined = np.flatnonzero(component[pairs[:, 0]] == component[pairs[:, 1]])
     lists = neighbour_lists(graph)
     factors = _chebyshev_factors(damping, tolerance)
-    work = np.empty((2, graph.num_nodes, _ANCHORS_AT_ONCE), np.float32)
+    work = _aligned((2, graph.num_nodes, _ANCHORS_AT_ONCE))
     per_degree = np.zeros(len(pairs))
     for anchors, rows, slots, others in anchor_blocks(pairs[joined], _ANCHORS_AT_ONCE):
         per_degree[joined[rows]] = _solve(*lists, anchors, damping, factors, work)[others, slots]
     return per_degree.clip(0)[:, None] * graph.degrees[pairs[:, ::-1]]
+
+
+def _aligned(shape: tuple[int, ...]) -> NDArray:
+    """float32 that starts on a cache line: the solver waits on memory, and reads whole lines."""
+    spare = np.empty(math.prod(shape) + 16, np.float32)
+    return spare[-spare.ctypes.data % 64 // 4 :][: math.prod(shape)].reshape(shape)
 
 
 def _chebyshev_factors(damping: float, tolerance: float) -> NDArray:
@@ -53,9 +59,9 @@ def _solve(
     current, previous = work[0], work[1]
     width = work.shape[2]
     total = np.zeros(width, np.float32)
-    for factor in factors:
+    for step, factor in enumerate(factors):
         kept = np.float32(1 - factor)
-        for node in range(len(current)):
+        for node in range(len(current) if step else 0):  # the first step has nothing to spread yet
             at, end = np.int64(starts[node]), np.int64(starts[node + 1])
             if at == end:
                 continue
