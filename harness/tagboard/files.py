@@ -37,11 +37,11 @@ def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
 
     One that lost a file, or part of one, is built again.
     """
-    if _is_whole(folder):
+    if is_whole(folder):
         return folder
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_name(f"{folder.name}.lock")):
-        if not _is_whole(folder):
+        if not is_whole(folder):
             draft = folder.with_name(f"{folder.name}.part")
             for leftover in (folder, draft):
                 shutil.rmtree(leftover, ignore_errors=True)
@@ -59,7 +59,7 @@ def _sizes(folder: Path) -> str:
     return repr(sorted((file.name, file.stat().st_size) for file in folder.iterdir() if file.name != _SIZES))
 
 
-def _is_whole(folder: Path) -> bool:
+def is_whole(folder: Path) -> bool:
     try:
         return (folder / _SIZES).read_bytes() == _sizes(folder).encode()
     except FileNotFoundError:

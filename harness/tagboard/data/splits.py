@@ -57,6 +57,7 @@ class LinkSplit:
     test: NDArray
     valid_pool: NDArray
     test_pool: NDArray
+    index: int
     dataset: "Dataset" = field(repr=False)
     stream: Stream = field(repr=False)
 
@@ -147,7 +148,7 @@ def _drawn_edges(dataset: "Dataset", index: int) -> LinkSplit:
     test, valid = edges[test[:MAX_TEST]], edges[valid[:MAX_VALID]]
     pools = uniform_non_edges(edges, dataset.num_nodes, len(valid) + len(test), stream.branch("pools"))
     return LinkSplit(
-        edges[np.sort(train)], valid, test, pools[: len(valid)], pools[len(valid) :], dataset, stream
+        edges[np.sort(train)], valid, test, pools[: len(valid)], pools[len(valid) :], index, dataset, stream
     )
 
 
@@ -161,7 +162,7 @@ def _given_edges(dataset: "Dataset", parts: NDArray) -> LinkSplit:
     # Drawn from few nodes, validation negatives would give the test edges away by avoiding them.
     valid_pool = column_non_edges(valid, edges[parts != PARTS.index("test")], stream.branch("valid pool"))
     test_pool = column_non_edges(test, np.concatenate([edges, valid_pool]), stream.branch("test pool"))
-    return LinkSplit(train, valid, test, valid_pool, test_pool, dataset, stream)
+    return LinkSplit(train, valid, test, valid_pool, test_pool, 0, dataset, stream)
 
 
 def _given_parts(dataset: "Dataset", kind: str, parts: NDArray, order: NDArray) -> list[NDArray]:

@@ -169,6 +169,11 @@ class TransferRun(Record):
     dataset_digest: Digest
 
 
+class RobustnessRun(Record):
+    clean: Fraction
+    retained: dict[Corruption, dict[str, Fraction]]
+
+
 class ConsistencyRun(Record):
     probes: int
     gtce: float
@@ -205,7 +210,7 @@ class Run(Record):
     parameters: int | None
     validation: Fraction | None
     transfer: dict[DatasetName, TransferRun]
-    retained: dict[Corruption, dict[str, Fraction]] | None
+    robustness: RobustnessRun | None
     consistency: ConsistencyRun | None
     timing: Timing | None
     not_measured: dict[str, str]
