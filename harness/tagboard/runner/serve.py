@@ -1,0 +1,93 @@
+"""A worker's own side: loads the entry and answers the harness's calls. `python -m` starts it in the sandbox."""
+
+import faulthandler
+import resource
+import socket
+import sys
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from typing import Any
+
+from tagboard.contract import Context
+from tagboard.errors import EntryError, did_you_mean
+from tagboard.runner.calls import receive_value, send_array
+from tagboard.runner.host import Host, blaming_entry
+from tagboard.runner.seeding import seed_everything
+from tagboard.runner.wire import Wire
+
+_MAX_ERROR_CHARACTERS = 8000
+_SANDBOX_THREADS = 4096
+
+
+def serve(connection: socket.socket) -> None:
+    faulthandler.enable()
+    connection.set_inheritable(False)
+    wire = Wire(connection)
+    setup = wire.receive()
+    wire.send({})
+    host: Host | None = None
+    while True:
+        call, *arguments = receive_value(wire)
+        try:
+            host = host or _load(setup)
+            _answer(wire, host, call, arguments)
+        except EntryError as error:
+            wire.send({"error": _shortened(str(error))})
+
+
+def _answer(wire: Wire, host: Host, call: str, arguments: list[Any]) -> None:
+    if call == "fit":
+        wire.send(vars(host.fit(*arguments)))
+    elif call == "ask":
+        answer = host.ask(*arguments)
+        wire.send({"seconds": answer.seconds, "shape": answer.values.shape})
+        send_array(wire, answer.values)
+    else:
+        wire.send({"peak_memory": host.peak_memory(), "changed_inputs": host.changed_inputs})
+
+
+def _load(setup: dict[str, Any]) -> Host:
+    if setup["site_packages"]:
+        sys.path.append(setup["site_packages"])
+    seed_everything(setup["seed"])  # for what the entry draws while it is imported
+    model_class = _find_class(Path(setup["folder"]), setup["entry"])
+    paths = {name: Path(path) for name, path in setup["model_paths"].items()}
+    context = Context(setup["seed"], setup["device"], Path.cwd(), paths)
+    return Host(partial(model_class, **setup["params"]), context, setup["watch_inputs"])
+
+
+def _find_class(folder: Path, entry: str) -> Callable[..., Any]:
+    source, _, name = entry.partition(":")
+    with blaming_entry(f"Importing {source}"):
+        if source.endswith(".py"):
+            sys.dont_write_bytecode = True  # the entry's folder is left as it is
+            path = folder / source
+            sys.path[:0] = dict.fromkeys([str(path.parent), str(folder)])
+            spec: Any = spec_from_file_location(path.stem, path)
+            module = module_from_spec(spec)
+            sys.modules.setdefault(path.stem, module)
+            spec.loader.exec_module(module)
+        else:
+            sys.path.append(str(folder))
+            module = import_module(source)
+        found = getattr(module, name, None)
+    if found is None:
+        names = getattr(module, "__all__", dir(module))
+        raise EntryError(f"{source} defines no '{name}'.{did_you_mean(name, names)} Correct `entry` in the manifest.")
+    return found
+
+
+def _shortened(text: str) -> str:
+    half = _MAX_ERROR_CHARACTERS // 2
+    return text if len(text) <= 2 * half else f"{text[:half]}\n[...]\n{text[-half:]}"
+
+
+if __name__ == "__main__":
+    # The keeper counts processes ten times a second; this stops a fork bomb in between, except under root.
+    most = resource.getrlimit(resource.RLIMIT_NPROC)[1]
+    most = _SANDBOX_THREADS if most == resource.RLIM_INFINITY else min(most, _SANDBOX_THREADS)
+    resource.setrlimit(resource.RLIMIT_NPROC, (most, most))
+    serve(socket.socket(fileno=int(sys.argv[1])))

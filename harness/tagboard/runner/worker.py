@@ -1,0 +1,135 @@
+"""Gives each run a fresh process, and ends it with all that it started."""
+
+import shutil
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+from weakref import WeakSet
+
+from tagboard.paths import cache_dir
+from tagboard.runner.forkserver import fork_keeper, start_server
+from tagboard.runner.inbox import Inbox
+from tagboard.runner.limits import GIB, MIB, Limits
+from tagboard.runner.preload import libraries_of
+from tagboard.runner.remote import StoppedError, Worker
+from tagboard.runner.sandbox import confine, ensure_sandbox, with_link_targets
+
+_SERVE = "tagboard.runner.serve"
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
+
+_live: set[Worker] = set()
+_stopped_threads: WeakSet[threading.Thread] = WeakSet()
+_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    folder: Path
+    entry: str
+    """`model.py:Class` or `package.module:Class`."""
+    params: dict[str, Any] = field(default_factory=dict)
+    seed: int = 0
+    device: str = "cpu"
+    model_paths: dict[str, Path] = field(default_factory=dict)
+    site_packages: Path | None = None
+
+
+@dataclass(frozen=True)
+class WorkerOptions:
+    threads: int = 1
+    sandbox: bool = False
+    limits: Limits = field(default_factory=Limits)
+    log: Path | None = None
+    """A file to which all that the entry prints is appended. An error shows the end of it in any case."""
+    watch_inputs: bool = False
+
+
+@contextmanager
+def start_worker(spec: ModelSpec, options: WorkerOptions) -> Iterator[Worker]:
+    """An `Examinee` in a new process. Safe in several threads at once, and inside a Dask worker."""
+    with ExitStack() as stack:
+        folder = _private_folder(options.sandbox)
+        stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        inbox = Inbox(folder, spec.folder.resolve()) if options.sandbox else None
+        order = {
+            "folder": folder,
+            "command": _sandboxed_command(spec, options, inbox) if inbox else None,
+            "limits": asdict(options.limits),
+            "log": options.log and options.log.absolute(),
+        }
+        with _lock:
+            if threading.current_thread() in _stopped_threads:
+                raise StoppedError
+            worker = Worker(*fork_keeper(*_server_for(spec, options)), options.limits, inbox)
+            _live.add(worker)
+        stack.callback(_close, worker)
+        try:
+            setup = asdict(spec) | {"folder": spec.folder.resolve(), "watch_inputs": options.watch_inputs}
+            worker.start(order, setup)
+            yield worker
+        except KeyboardInterrupt:
+            worker.stop()
+            raise
+
+
+def warm_up(spec: ModelSpec, options: WorkerOptions) -> None:
+    """Starts importing, in the background, the libraries that this entry's workers will need."""
+    start_server(*_server_for(spec, options))
+
+
+def stop_workers() -> None:
+    """Ends every live worker. The other threads that exist now get `StoppedError`, also for any later run."""
+    with _lock:
+        _stopped_threads.update(set(threading.enumerate()) - {threading.current_thread(), threading.main_thread()})
+        for worker in _live:
+            worker.stop()
+
+
+def compute_environment(threads: int) -> dict[str, str]:
+    """The variables of a process that computes: its threads, its allocator and its hashes."""
+    return dict.fromkeys(_THREAD_VARIABLES, str(threads)) | {
+        # By default glibc hands each large tensor back to the kernel, and faults its pages in again.
+        "MALLOC_MMAP_THRESHOLD_": str(256 * MIB),
+        "MALLOC_TRIM_THRESHOLD_": str(GIB),
+        "PYTHONHASHSEED": "0",
+        "PYTHONUNBUFFERED": "1",
+        "TOKENIZERS_PARALLELISM": "false",
+    }
+
+
+def _close(worker: Worker) -> None:
+    with _lock:
+        _live.discard(worker)
+    worker.close()
+
+
+def _private_folder(sandbox: bool) -> Path:
+    if not sandbox:
+        return Path(tempfile.mkdtemp(prefix="tagboard-"))
+    ensure_sandbox()
+    cache_dir("runs").mkdir(parents=True, exist_ok=True)  # beside the files that the inbox links to
+    return Path(tempfile.mkdtemp(dir=cache_dir("runs")))
+
+
+def _server_for(spec: ModelSpec, options: WorkerOptions) -> tuple[dict[str, str], tuple[str, ...]]:
+    # On macOS a fork may crash once the system's numerical libraries are loaded.
+    preload = sys.platform == "linux" and not options.sandbox
+    modules = (_SERVE, *libraries_of(spec.folder, spec.entry)) if preload else ()
+    return compute_environment(options.threads), modules
+
+
+def _sandboxed_command(spec: ModelSpec, options: WorkerOptions, inbox: Inbox) -> list[str]:
+    readable = [path for folder in spec.model_paths.values() for path in with_link_targets(folder)]
+    return confine(
+        [sys.executable, "-P", "-m", _SERVE],
+        [*readable, *([spec.site_packages] if spec.site_packages else [])],
+        environment=compute_environment(options.threads),
+        mounts=inbox.mounts,
+        gpu=spec.device.startswith("cuda"),
+        scratch_bytes=options.limits.scratch_bytes,
+    )
