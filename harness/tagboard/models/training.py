@@ -1,0 +1,74 @@
+"""What the link loop and the node loop share: Adam, early stopping, and the one checkpoint."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+
+@dataclass(frozen=True)
+class Training:
+    epochs: int = 100
+    learning_rate: float = 0.003
+    """A module with a `learning_rate` attribute of its own trains at that rate instead."""
+    weight_decay: float = 0.0
+    patience: int = 20
+    """Stop after this many epochs with no better validation score."""
+    check_every: int = 1
+    """Epochs between two validations."""
+
+
+def train(
+    network: nn.Module, losses: Callable[[], Iterable[Tensor]], validate: Callable[[], float], settings: Training
+) -> list[float]:
+    """Takes a step on each of an epoch's `losses()`, and leaves the network at its best `validate()`.
+
+    Returns the validation scores.
+    """
+    groups = _parameter_groups(network, settings.learning_rate)
+    optimizer = torch.optim.Adam(groups, weight_decay=settings.weight_decay, fused=True)
+    history: list[float] = []
+    best_epoch, best_score, best_state = 0, -math.inf, _state(network)
+    for epoch in range(1, settings.epochs + 1):
+        network.train()
+        for loss in losses():
+            if not math.isfinite(loss.item()):
+                raise FloatingPointError(f"The loss is {loss.item()} in epoch {epoch}: lower `learning_rate`.")
+            loss.backward()
+            optimizer.step()
+            optimizer.zero_grad()
+        if epoch % settings.check_every and epoch < settings.epochs:
+            continue
+        network.eval()
+        with torch.no_grad():
+            history.append(validate())
+        if history[-1] >= best_score:
+            best_epoch, best_score, best_state = epoch, history[-1], _state(network)
+        elif epoch - best_epoch >= settings.patience:
+            break
+    network.load_state_dict(best_state, strict=False)
+    network.eval()
+    return history
+
+
+def _parameter_groups(network: nn.Module, default_rate: float) -> list[dict[str, Any]]:
+    rates = dict.fromkeys(network.parameters(), default_rate)
+    for module in network.modules():
+        if (own_rate := getattr(module, "learning_rate", None)) is not None:
+            rates |= dict.fromkeys(module.parameters(), own_rate)
+    return [
+        {"lr": rate, "params": [weight for weight, own in rates.items() if own == rate and weight.requires_grad]}
+        for rate in dict.fromkeys(rates.values())
+    ]
+
+
+def _state(network: nn.Module) -> dict[str, Tensor]:
+    """A copy of all that training changes."""
+    return {
+        name: tensor.detach().clone()
+        for name, tensor in network.state_dict(keep_vars=True).items()
+        if tensor.requires_grad or not isinstance(tensor, nn.Parameter)
+    }
