@@ -60,9 +60,7 @@ def joined_texts(columns: Iterable[Any]) -> pa.ChunkedArray:
     for other in others:
         ended = pc.is_in(pc.utf8_slice_codeunits(text, -1), pa.array(list(".?!:")))
         alone = pc.or_(pc.equal(text, ""), pc.equal(other, ""))
-        text = pc.binary_join_element_wise(
-            text, other, pc.if_else(alone, nothing, pc.if_else(ended, space, stop))
-        )
+        text = pc.binary_join_element_wise(text, other, pc.if_else(alone, nothing, pc.if_else(ended, space, stop)))
     return text
 
 
@@ -125,16 +123,12 @@ def _ordered_nodes(table: pa.Table) -> pa.Table:
         for role in table.column_names:
             if len(clashes := order[repeats][pc.not_equal(later[role], earlier[role]).to_numpy()]):
                 row = int(clashes.min())
-                fault = (
-                    f"node {_quoted(ids, row)} was listed before with another {role}. Give each node one row."
-                )
+                fault = f"node {_quoted(ids, row)} was listed before with another {role}. Give each node one row."
                 raise RowError("nodes", row, fault)
     return table.take(np.delete(order, repeats))
 
 
-def _positions(
-    source: pa.ChunkedArray, target: pa.ChunkedArray, ids: pa.ChunkedArray, drop_unknown: bool
-) -> NDArray:
+def _positions(source: pa.ChunkedArray, target: pa.ChunkedArray, ids: pa.ChunkedArray, drop_unknown: bool) -> NDArray:
     """[2, rows]: the nodes at the ends of each edge, -1 for an unknown one."""
     both = pa.chunked_array([*source.chunks, *target.chunks], source.type)
     ends = pc.index_in(both, value_set=ids).fill_null(-1).to_numpy().reshape(2, -1)

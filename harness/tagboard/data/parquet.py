@@ -16,9 +16,7 @@ _BATCH_ROWS = 2**16
 
 def write_table(table: pa.Table, path: Path) -> None:
     with replacing(path) as draft:
-        pq.write_table(
-            table, draft, row_group_size=4 * _BATCH_ROWS, use_dictionary=["label", "group", "split"]
-        )
+        pq.write_table(table, draft, row_group_size=4 * _BATCH_ROWS, use_dictionary=["label", "group", "split"])
 
 
 def node_table(dataset: Dataset) -> pa.Table:

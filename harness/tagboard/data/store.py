@@ -57,9 +57,7 @@ def stored(name: str) -> StoredDataset | None:
         raise TagboardError(f"{path} is damaged. {_remedy(name)}") from error
     if entry and record.origin != entry.origin():
         return None
-    return record.model_copy(
-        update={"info": entry.info if entry else record.info.model_copy(update={"name": name})}
-    )
+    return record.model_copy(update={"info": entry.info if entry else record.info.model_copy(update={"name": name})})
 
 
 def describe(name: str) -> StoredDataset:
@@ -116,9 +114,7 @@ def named(name: str) -> DatasetInfo:
 def check_free(name: str, *, force: bool) -> None:
     named(name)
     if not force and (store_dir() / name / _RECORD).exists():
-        raise TagboardError(
-            f"There is already a dataset '{name}'. Choose another name, or replace it with --force."
-        )
+        raise TagboardError(f"There is already a dataset '{name}'. Choose another name, or replace it with --force.")
 
 
 def save(dataset: "Dataset", *, force: bool = False) -> StoredDataset:

@@ -1,8 +1,15 @@
 """Which tasks a dataset can serve."""
 
 from tagboard.data.dataset import Dataset
+from tagboard.errors import TagboardError
 
 
 def obstacles(dataset: Dataset) -> dict[str, str]:
-    """For each task that the dataset cannot serve, the reason."""
-    return {} if len(dataset.class_names) >= 2 else {"node": "It has fewer than two classes."}
+    """For each task whose split cannot be drawn, the reason and the fix."""
+    found = {}
+    for task, split in (("link", dataset.link_split), ("node", dataset.node_split)):
+        try:
+            split()
+        except TagboardError as error:
+            found[task] = str(error)
+    return found

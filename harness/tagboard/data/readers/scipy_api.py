@@ -30,9 +30,7 @@ _NAME = re.compile(r"[A-Za-z_][\w.]*")
 def read() -> Tables:
     docstrings = _docstrings()
     if not docstrings:
-        raise TagboardError(
-            "scipy-api is made of docstrings, which Python's -OO option removes. Run without it."
-        )
+        raise TagboardError("scipy-api is made of docstrings, which Python's -OO option removes. Run without it.")
     texts, sources, targets = [], [], []
     for name, docstring in docstrings.items():
         summary, *sections = _HEADING.split(docstring)
