@@ -93,7 +93,5 @@ def visible_files(folder: Path) -> list[Path]:
 
 def folder_digest(folder: Path) -> str:
     return digest_of(
-        piece
-        for file in visible_files(folder)
-        for piece in (file.relative_to(folder).as_posix(), file_digest(file))
+        piece for file in visible_files(folder) for piece in (file.relative_to(folder).as_posix(), file_digest(file))
     )

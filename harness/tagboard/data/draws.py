@@ -11,9 +11,7 @@ from tagboard.schema.versions import PROTOCOL_VERSION
 
 def text_keys(texts: Iterable[str]) -> NDArray:
     """A uint64 hash of each text."""
-    return np.frombuffer(
-        b"".join([hashlib.blake2b(t.encode(), digest_size=8).digest() for t in texts]), "<u8"
-    )
+    return np.frombuffer(b"".join([hashlib.blake2b(t.encode(), digest_size=8).digest() for t in texts]), "<u8")
 
 
 def _mix(values: NDArray) -> NDArray:

@@ -75,9 +75,7 @@ def _best_by_minimum_rank(heuristics: list[NDArray], tie_breaks: NDArray) -> NDA
         ranked = np.flatnonzero(scores > 0)
         if len(ranked) > LIST_LENGTH:
             # Only the top can matter; the margin keeps whatever may round to a tie with it.
-            ranked = ranked[
-                scores[ranked] >= np.partition(scores[ranked], -LIST_LENGTH)[-LIST_LENGTH] * (1 - 1e-7)
-            ]
+            ranked = ranked[scores[ranked] >= np.partition(scores[ranked], -LIST_LENGTH)[-LIST_LENGTH] * (1 - 1e-7)]
         top = ranked[np.lexsort((tie_breaks[ranked], -rounded(scores[ranked])))[:LIST_LENGTH]]
         minimum_rank[top] = np.minimum(minimum_rank[top], np.arange(len(top)))
     chosen = np.flatnonzero(minimum_rank < LIST_LENGTH)

@@ -80,9 +80,7 @@ def kept_ends(positives: NDArray, known: csr_array) -> Iterator[tuple[int, int, 
         yield row, column, np.insert(neighbours, neighbours.searchsorted(node), node)
 
 
-def uniform_lists(
-    positives: NDArray, known: csr_array, columns: list[NDArray] | None, stream: Stream
-) -> NDArray:
+def uniform_lists(positives: NDArray, known: csr_array, columns: list[NDArray] | None, stream: Stream) -> NDArray:
     """[P, 2, LIST_LENGTH]: non-neighbours of each end, padded with -1.
 
     With `columns`, the nodes of each column in a given split, they come from the other end's column.

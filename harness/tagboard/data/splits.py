@@ -128,11 +128,7 @@ class LinkSplit:
 
 
 def split_edges(dataset: "Dataset", index: int) -> LinkSplit:
-    return (
-        _drawn_edges(dataset, index)
-        if dataset.edge_parts is None
-        else _given_edges(dataset, dataset.edge_parts)
-    )
+    return _drawn_edges(dataset, index) if dataset.edge_parts is None else _given_edges(dataset, dataset.edge_parts)
 
 
 def _drawn_edges(dataset: "Dataset", index: int) -> LinkSplit:

@@ -16,9 +16,7 @@ def low_and_high(values: NDArray) -> NDArray:
 
 def group_means(outcomes: NDArray, groups: NDArray) -> NDArray:
     """[..., groups] from outcomes [..., queries]."""
-    return np.stack(
-        [outcomes[..., groups == group].mean(axis=-1) for group in range(groups.max() + 1)], axis=-1
-    )
+    return np.stack([outcomes[..., groups == group].mean(axis=-1) for group in range(groups.max() + 1)], axis=-1)
 
 
 def gap_with_margin(first: NDArray, second: NDArray) -> tuple[float, float]:

@@ -105,9 +105,7 @@ def _needs_level(level: int) -> str:
 
 def _summary(values: list[float]) -> dict[str, Any]:
     mean = statistics.fmean(values)
-    spread = (
-        math.sqrt(sum((value - mean) ** 2 for value in values) / (len(values) - 1)) if values[1:] else None
-    )
+    spread = math.sqrt(sum((value - mean) ** 2 for value in values) / (len(values) - 1)) if values[1:] else None
     return {"mean": mean, "std": spread, "runs": values}
 
 
@@ -116,9 +114,7 @@ def _score(task: Task, metric: str, finished: Sequence[FinishedRun]) -> Score | 
     if metric == "macro_f1":
         values = [macro_f1(columns["label"], columns["predicted"]) for columns in asked]
     else:
-        values = [
-            float(found.mean()) for columns in asked if (found := measured(columns, metric)) is not None
-        ]
+        values = [float(found.mean()) for columns in asked if (found := measured(columns, metric)) is not None]
     if not values:
         return finished[0].run.not_measured.get(f"scores.{metric}", _NOT_ASKED)
     valid = [each.run.validation for each in finished if each.run.validation is not None]
@@ -142,10 +138,7 @@ def _transfer(subject: Subject, runs: list[Run]) -> dict[str, Transfer] | str:
         )
         for target, first in runs[0].transfer.items()
     }
-    return (
-        transfers
-        or "No target was named for this source; transfer to it is in the other dataset's factsheet."
-    )
+    return transfers or "No target was named for this source; transfer to it is in the other dataset's factsheet."
 
 
 def _robustness(subject: Subject, runs: list[Run]) -> Robustness | str:
@@ -183,20 +176,14 @@ def _reproducibility(subject: Subject, runs: list[Run], headline: Score | str) -
 def _consistency(subject: Subject, runs: list[Run]) -> Consistency | str:
     taken = [run.consistency for run in runs if run.consistency]
     if not taken:
-        return (
-            runs[0].not_measured.get("consistency", _needs_level(3))
-            if subject.entry.inductive
-            else _NOT_INDUCTIVE
-        )
+        return runs[0].not_measured.get("consistency", _needs_level(3)) if subject.entry.inductive else _NOT_INDUCTIVE
     gtce = statistics.fmean(run.gtce for run in taken)
     # Runs on one split probe the same nodes, so more of them do not narrow the interval.
     independent = taken[0].probes if subject.split.shared else sum(run.probes for run in taken)
     margin = half_width(statistics.fmean(run.std**2 for run in taken) / independent, independent - 1)
 
     def channel(channels: list[Channel]) -> Channel:
-        return Channel(
-            tau=statistics.fmean(c.tau for c in channels), mass=statistics.fmean(c.mass for c in channels)
-        )
+        return Channel(tau=statistics.fmean(c.tau for c in channels), mass=statistics.fmean(c.mass for c in channels))
 
     return Consistency(
         method=settings.EXPLANATION_METHOD,
@@ -215,9 +202,7 @@ def _fairness(subject: Subject, finished: Sequence[FinishedRun], headline: Score
     if isinstance(headline, str):
         return headline
     metric = HEADLINE[subject.task]
-    return group_gaps(
-        [each.outcomes for each in finished if metric in each.run.metrics], metric, subject.split.shared
-    )
+    return group_gaps([each.outcomes for each in finished if metric in each.run.metrics], metric, subject.split.shared)
 
 
 def _cost(subject: Subject, runs: list[Run]) -> tuple[Cost, dict[str, str]]:

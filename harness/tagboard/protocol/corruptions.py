@@ -36,9 +36,7 @@ def mask_texts(ids: Sequence[str], texts: Sequence[str], rate: float) -> list[st
         lengths = np.array([len(each) for each in words])
         starts = np.cumsum(lengths) - lengths
         keys = text_keys(ids[start : start + _TEXTS_AT_A_TIME])
-        bits = Stream("mask_text").bits(
-            np.repeat(keys, lengths), np.arange(lengths.sum()) - np.repeat(starts, lengths)
-        )
+        bits = Stream("mask_text").bits(np.repeat(keys, lengths), np.arange(lengths.sum()) - np.repeat(starts, lengths))
         for own_words, own_bits in zip(words, np.split(bits, starts[1:]), strict=True):
             kept = np.ones(len(own_words), bool)
             kept[own_bits.argsort()[: _share(rate, len(own_words))]] = False

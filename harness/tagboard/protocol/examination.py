@@ -34,9 +34,7 @@ class Conditions:
     device: str
 
 
-def examine(
-    examinee: Examinee, questions: Questions, features: Features, conditions: Conditions
-) -> FinishedRun:
+def examine(examinee: Examinee, questions: Questions, features: Features, conditions: Conditions) -> FinishedRun:
     interview, scope, clean = Interview(examinee, features, questions), questions.scope, questions.clean
     assert clean is not None
     fitted = interview.fit()
@@ -45,9 +43,7 @@ def examine(
     validation = interview.validation_score() if HEADLINE[questions.task] in scope.metrics else None
     transfer = {target.dataset.name: _transfer(interview, target) for target in questions.targets}
     robustness = _robustness(interview) if questions.masked else None
-    consistency = (
-        _consistency(interview, questions.probes) if questions.probes and questions.occluded else None
-    )
+    consistency = _consistency(interview, questions.probes) if questions.probes and questions.occluded else None
     if questions.probes and not questions.occluded:
         found = len(questions.probes["queries"])
         not_measured["consistency"] = f"It needs {probes.MIN_PROBES} probes, and the test set has {found}."
@@ -106,9 +102,7 @@ def _transfer(interview: Interview, target: Questions) -> TransferRun:
     if target.task == "node":
         train = labelled(target, "train")
         order = Stream("examples", target.run).order(train.nodes)
-        by_class = [
-            order[train.labels[order] == label][:EXAMPLES_PER_CLASS] for label in np.unique(train.labels)
-        ]
+        by_class = [order[train.labels[order] == label][:EXAMPLES_PER_CLASS] for label in np.unique(train.labels)]
         chosen = np.sort(np.concatenate(by_class))
         examples = LabelledNodes(train.nodes[chosen], train.labels[chosen], train.class_names)
         chance = 1 / len(train.class_names)
@@ -143,8 +137,7 @@ def _consistency(interview: Interview, probed: Arrays) -> ConsistencyRun:
     # A pair's score, or the probability of the class predicted on clean input.
     watched = (np.arange(len(queries)), clean.argmax(axis=1)) if clean.ndim == 2 else np.arange(len(queries))
     without_edges = [
-        interview.ask(queries, edges=edges[~np.isin(keys, probed[f"cut-{third}"])])
-        for third in range(probes.THIRDS)
+        interview.ask(queries, edges=edges[~np.isin(keys, probed[f"cut-{third}"])]) for third in range(probes.THIRDS)
     ]
     without_words = [interview.ask(queries, texts=texts) for texts in interview.questions.occluded]
     noise = FLOAT_NOISE * np.abs(clean).max()
@@ -154,9 +147,7 @@ def _consistency(interview: Interview, probed: Arrays) -> ConsistencyRun:
     ]
     values = probe_values(*np.stack(agreements, axis=1))
     text, graph = (Channel(tau=tau.mean(), mass=mass.mean()) for tau, mass in agreements)
-    return ConsistencyRun(
-        probes=len(queries), gtce=values.mean(), std=values.std(ddof=1), text=text, graph=graph
-    )
+    return ConsistencyRun(probes=len(queries), gtce=values.mean(), std=values.std(ddof=1), text=text, graph=graph)
 
 
 def _check_repeats(interview: Interview, clean: Arrays, first: NDArray) -> None:
@@ -165,9 +156,7 @@ def _check_repeats(interview: Interview, clean: Arrays, first: NDArray) -> None:
     once, twice = interview.ask(queries).values, interview.ask(queries).values
     drift, noise = (np.sqrt(np.mean((once - other) ** 2)) for other in (expected, twice))
     # The last term keeps a constant scorer, whose spread is 0, from failing on its last bits.
-    if drift > max(
-        REPEAT_TOLERANCE * expected.std(), REPEAT_NOISE_FACTOR * noise, 1e-6 * np.abs(expected).max()
-    ):
+    if drift > max(REPEAT_TOLERANCE * expected.std(), REPEAT_NOISE_FACTOR * noise, 1e-6 * np.abs(expected).max()):
         raise EntryError(
             f"Its answers depend on the other queries, or on earlier calls: {len(queries)} test queries, asked again "
             f"by themselves, moved by {drift:.3g} (root mean square; the answers' spread is {expected.std():.3g}). "

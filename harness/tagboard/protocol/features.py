@@ -34,9 +34,7 @@ class Features:
             texts=list(texts.sets),
             words=pick(self.words),
             encodings={name: pick(each.embeddings) for name, each in self.encoded.items()},
-            token_states={
-                name: pick(each.token_states) for name, each in self.encoded.items() if each.token_states
-            },
+            token_states={name: pick(each.token_states) for name, each in self.encoded.items() if each.token_states},
         )
         return GraphFiles(files, texts.arrays["rows"], edges)
 
@@ -65,9 +63,7 @@ def compute_features(
 ) -> Features:
     sets = list(dict.fromkeys(text_sets))
     downloads = {name: model_folder(download) for name, download in manifest.downloads.items()}
-    encoded = {
-        name: encode(sets, each, device=device, confine=confine) for name, each in manifest.encoders.items()
-    }
+    encoded = {name: encode(sets, each, device=device, confine=confine) for name, each in manifest.encoders.items()}
     words = [store_word_counts(text_set) for text_set in sets if manifest.modality != "structure"]
     return Features(
         manifest, sets, words, encoded, downloads | {name: each.model_path for name, each in encoded.items()}

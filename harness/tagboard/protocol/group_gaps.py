@@ -30,23 +30,16 @@ def group_gaps(runs: Sequence[Columns], metric: str, one_split: bool) -> Fairnes
         if len(names) < 2:
             left_out[attribute] = "the test queries fall in fewer than two groups"
         elif sizes.min() < MIN_GROUP:
-            left_out[attribute] = (
-                f"'{names[sizes.argmin()]}' has {sizes.min()} queries, and {MIN_GROUP} are needed"
-            )
+            left_out[attribute] = f"'{names[sizes.argmin()]}' has {sizes.min()} queries, and {MIN_GROUP} are needed"
         else:
             means = group_means(outcomes, groups)
             first, second = (means.argmax(), means.argmin()) if attribute == "group" else (HIGH, LOW)
             gap, margin = gap_with_margin(outcomes[groups == first], outcomes[groups == second])
-            members = {
-                name: Group(size=size, score=mean)
-                for name, size, mean in zip(names, sizes, means, strict=True)
-            }
+            members = {name: Group(size=size, score=mean) for name, size, mean in zip(names, sizes, means, strict=True)}
             attributes[attribute] = Attribute(groups=members, gap=gap, interval=(gap - margin, gap + margin))
             shuffled.append(np.ptp(group_means(outcomes[_shuffles(len(outcomes))], groups), axis=1).mean())
     if not attributes:
-        return (
-            f"No attribute has large enough groups ({'; '.join(f'{k}: {v}' for k, v in left_out.items())})."
-        )
+        return f"No attribute has large enough groups ({'; '.join(f'{k}: {v}' for k, v in left_out.items())})."
     gap = float(np.mean([abs(attribute.gap) for attribute in attributes.values()]))
     return Fairness(
         metric=metric,

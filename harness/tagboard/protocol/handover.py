@@ -57,9 +57,7 @@ class GraphFiles:
     def open(self) -> Graph:
         """A new graph object that shares nothing writable with any other."""
         files, rows = self.files, self.rows
-        texts = pa.chunked_array(
-            [chunk for folder in files.texts for chunk in read_texts(folder).array.chunks]
-        )
+        texts = pa.chunked_array([chunk for folder in files.texts for chunk in read_texts(folder).array.chunks])
         in_order = np.array_equal(rows, np.arange(len(texts)))
         counts = [read_word_counts(folder) for folder in files.words]
         graph = Graph(

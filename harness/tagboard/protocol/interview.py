@@ -14,9 +14,7 @@ from tagboard.protocol.questions import NodeTexts, Questions
 
 
 def labelled(questions: Questions, part: str) -> LabelledNodes:
-    return LabelledNodes(
-        questions.arrays[part], questions.arrays[f"{part}_labels"], list(questions.class_names)
-    )
+    return LabelledNodes(questions.arrays[part], questions.arrays[f"{part}_labels"], list(questions.class_names))
 
 
 @dataclass(frozen=True)
@@ -34,17 +32,13 @@ class Interview:
         if questions.task == "node":
             graph = self.features.graph(questions.texts, arrays["edges"])
             return self.examinee.fit(graph, (labelled(questions, "train"), labelled(questions, "valid")))
-        valid = LabelledPairs(
-            arrays["pairs"], arrays["labels"], arrays["ranking_pairs"], arrays["ranking_rows"]
-        )
+        valid = LabelledPairs(arrays["pairs"], arrays["labels"], arrays["ranking_pairs"], arrays["ranking_rows"])
         return self.examinee.fit(self.features.graph(questions.texts, arrays["train"]), (valid,))
 
     def ask(self, queries: NDArray, texts: NodeTexts | None = None, edges: NDArray | None = None) -> Answer:
         """On the clean test-time graph, but for the texts or edges given."""
         questions = self.questions
-        graph = self.features.graph(
-            texts or questions.texts, questions.arrays["edges"] if edges is None else edges
-        )
+        graph = self.features.graph(texts or questions.texts, questions.arrays["edges"] if edges is None else edges)
         known = None if questions.task == "link" else self.examples or labelled(questions, "train")
         answer = self.examinee.ask(graph, queries, known)
         self._check(answer.values, queries)

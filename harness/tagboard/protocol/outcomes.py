@@ -50,10 +50,7 @@ def from_parquet(content: bytes) -> tuple[dict[int, Columns], str]:
     columns = {name: _from_arrow(table[name].combine_chunks()) for name in table.column_names}
     seeds = columns.pop("run")
     del columns["query"]
-    runs = {
-        int(seed): {name: values[seeds == seed] for name, values in columns.items()}
-        for seed in np.unique(seeds)
-    }
+    runs = {int(seed): {name: values[seeds == seed] for name, values in columns.items()} for seed in np.unique(seeds)}
     return runs, (table.schema.metadata or {}).get(b"note", b"").decode()
 
 

@@ -56,9 +56,7 @@ class Preparation:
         self._folder = cache_dir("questions") / f"{self.info.name}-{task}-{key[:16]}"
         self._link_split = cache(lambda index: self._whole.link_split(index))
 
-    def questions(
-        self, run: int, scope: Scope, *, inductive: bool, targets: Sequence["Preparation"] = ()
-    ) -> Questions:
+    def questions(self, run: int, scope: Scope, *, inductive: bool, targets: Sequence["Preparation"] = ()) -> Questions:
         """All that run number `run` asks. A model that is not `inductive` is not shown changed graphs."""
         questions = self.quick_questions(run, scope)
         index = self._split_index(run)
@@ -102,7 +100,7 @@ class Preparation:
             view = self._view
             sizes = {"nodes": view.num_nodes, "edges": len(view.edges), "classes": len(view.class_names)}
             about = {
-                "facts": sizes | {"statistics": statistics(view)},
+                "facts": sizes | {"statistics": statistics(self._whole, self.task)},
                 "class_names": list(view.class_names),
                 "one_split": self.task == "node" or view.edge_parts is not None,
             }
@@ -132,9 +130,7 @@ class Preparation:
         view, split = self._view, self._view.node_split()
         lock.check_split(view, "node", split.digest)
         into.save(edges=view.edges, train=split.train, valid=split.valid, test=split.test)
-        into.save(
-            **{f"{part}_labels": view.labels[getattr(split, part)] for part in ("train", "valid", "test")}
-        )
+        into.save(**{f"{part}_labels": view.labels[getattr(split, part)] for part in ("train", "valid", "test")})
         order = Stream("node queries").order(split.test)
         into.save(queries=split.test[order], rows=np.argsort(order))
         sizes = (len(split.train), len(split.valid), len(split.test))
@@ -176,9 +172,7 @@ class Preparation:
             tables["mrr_hard"] = list_keys(split.test[:LISTED_TEST], split.hard_lists)
         for name in tables.keys() & lists:
             if (tables[name][:, 1:] < 0).all():
-                raise TagboardError(
-                    f"No test edge of '{self.info.name}' has a negative: the graph is too dense."
-                )
+                raise TagboardError(f"No test edge of '{self.info.name}' has a negative: the graph is too dense.")
         queries, rows = shuffled_pairs(list(tables.values()), split.stream.branch("clean queries"))
         positives, others = rows[0], np.delete(np.arange(len(queries)), rows[0])
         sample = split.stream.branch("repeat")
@@ -190,13 +184,11 @@ class Preparation:
         )
 
     def _attributes(self, split: Arrays) -> dict[str, NDArray]:
-        """What CMF groups each test query by. A pair has its smaller end's value, and a group only if its ends agree."""
+        """What CMF groups each test query by. A pair has its smaller end's value, and a group if its ends agree."""
         view, ends = self._view, _ends(split)
         attributes = {
             "degree": np.bincount(split["edges"].ravel(), minlength=view.num_nodes)[ends].min(axis=1),
-            "words": np.array(
-                [min(len(split_words(view.texts[node])) for node in row) for row in ends.tolist()]
-            ),
+            "words": np.array([min(len(split_words(view.texts[node])) for node in row) for row in ends.tolist()]),
         }
         if (groups := view.groups) is not None:
             attributes["group"] = np.array(
@@ -236,9 +228,7 @@ class Preparation:
         def chosen() -> probes.Probes:
             view = self._view
             adjacency = adjacency_matrix(split["edges"], view.num_nodes)
-            return probes.occlude(
-                _ends(split), adjacency, view.texts, view.words, Stream("probes", self.task, index)
-            )
+            return probes.occlude(_ends(split), adjacency, view.texts, view.words, Stream("probes", self.task, index))
 
         def write(into: Arrays) -> None:
             cuts = {f"cut-{third}": keys for third, keys in enumerate(chosen().cuts)}
@@ -254,9 +244,7 @@ class Preparation:
 
         arrays = self._arrays(f"probes-{index}", write)
         enough = len(arrays["queries"]) >= probes.MIN_PROBES
-        return replace(
-            questions, probes=arrays, occluded=[occluded(third) for third in range(probes.THIRDS) if enough]
-        )
+        return replace(questions, probes=arrays, occluded=[occluded(third) for third in range(probes.THIRDS) if enough])
 
 
 def _ends(split: Arrays) -> NDArray:

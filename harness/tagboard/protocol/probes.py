@@ -28,9 +28,7 @@ class Probes:
     """For each third: the keys of the edges to cut."""
 
 
-def occlude(
-    candidates: NDArray, adjacency: csr_array, texts: Sequence[str], words: Words, stream: Stream
-) -> Probes:
+def occlude(candidates: NDArray, adjacency: csr_array, texts: Sequence[str], words: Words, stream: Stream) -> Probes:
     """`candidates` is [queries, k]: the nodes that each test query could be probed at."""
     queries, nodes = _choose(candidates, adjacency, words.counts, stream.branch("choice"))
     occluded: list[list[str]] = [[] for _ in range(THIRDS)]
@@ -39,9 +37,7 @@ def occlude(
         neighbours, own = _row(adjacency, node), _row(words.counts, node)
         names = [words.vocabulary[word] for word in own]
         used = np.sort(np.concatenate([_row(words.counts, neighbour) for neighbour in neighbours]))
-        support = (
-            words.idf[own] * (used.searchsorted(own, "right") - used.searchsorted(own)) / len(neighbours)
-        )
+        support = words.idf[own] * (used.searchsorted(own, "right") - used.searchsorted(own)) / len(neighbours)
         for third, chosen in enumerate(_thirds(support, stream.branch("words").bits(node, text_keys(names)))):
             occluded[third].append(_without(texts[node], {names[place] for place in chosen}))
         cosines = words.tfidf[neighbours] @ words.tfidf[[node]].toarray()[0]
@@ -55,9 +51,7 @@ def _row(matrix: csr_array, row: int) -> NDArray:
     return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
 
 
-def _choose(
-    candidates: NDArray, adjacency: csr_array, counts: csr_array, stream: Stream
-) -> tuple[NDArray, NDArray]:
+def _choose(candidates: NDArray, adjacency: csr_array, counts: csr_array, stream: Stream) -> tuple[NDArray, NDArray]:
     """Probes share no neighbour, so that all can be occluded in one pass."""
     eligible = (np.diff(adjacency.indptr) >= THIRDS) & (np.diff(counts.indptr) >= THIRDS)
     claimed = np.zeros(adjacency.shape[0], bool)

@@ -11,6 +11,4 @@ REACHING: dict[Modality, list[Corruption]] = {
     "text": ["mask_text"],
     "fusion": ["drop_edge", "drop_node", "mask_text"],
 }
-EXPLANATION_METHOD = (
-    "occlusion by thirds: words ranked by their use among neighbours, neighbours by TF-IDF cosine"
-)
+EXPLANATION_METHOD = "occlusion by thirds: words ranked by their use among neighbours, neighbours by TF-IDF cosine"

@@ -89,9 +89,7 @@ def read_result(path: Path) -> Result:
         raise TagboardError(f"{path} lacks its outcomes, {sheet.outcomes.file}. Keep the two files together.")
     content = outcomes_path.read_bytes()
     if hashlib.sha256(content).hexdigest() != sheet.outcomes.sha256:
-        raise TagboardError(
-            f"{path}: {sheet.outcomes.file} does not have the hash that is recorded. {_REMEDY}"
-        )
+        raise TagboardError(f"{path}: {sheet.outcomes.file} does not have the hash that is recorded. {_REMEDY}")
     try:
         columns = from_parquet(content)[0]
         if [run.seed for run in sheet.runs] != list(range(len(columns))):
@@ -138,15 +136,11 @@ def _first_difference(stated: Any, derived: Any, where: str) -> str | None:
     """Compares figures alone, within rounding, so that a later release may reword a reason."""
     if isinstance(stated, dict) and isinstance(derived, dict) and stated.keys() == derived.keys():
         parts = [(stated[key], derived[key], f"{where}.{key}") for key in stated]
-    elif (
-        isinstance(stated, list | tuple) and isinstance(derived, list | tuple) and len(stated) == len(derived)
-    ):
+    elif isinstance(stated, list | tuple) and isinstance(derived, list | tuple) and len(stated) == len(derived):
         parts = [(*both, f"{where}.{place}") for place, both in enumerate(zip(stated, derived, strict=True))]
     else:
         is_prose = where.startswith((".not_measured.", ".fairness.left_out.", ".consistency.method"))
-        is_close = type(stated) is type(derived) is float and math.isclose(
-            stated, derived, rel_tol=1e-9, abs_tol=1e-12
-        )
+        is_close = type(stated) is type(derived) is float and math.isclose(stated, derived, rel_tol=1e-9, abs_tol=1e-12)
         if is_prose or is_close or stated == derived:
             return None
         return f"{where[1:]} is {str(stated)[:80]}, but its runs and outcomes give {str(derived)[:80]}"

@@ -50,14 +50,10 @@ def reference_gcn(graph: Graph, queries: NDArray) -> NDArray:
     scale = diags_array((graph.degrees + 1).astype(np.float32) ** -0.5)
     spread = scale @ (graph.adjacency + eye_array(graph.num_nodes, dtype=np.float32)) @ scale
     counts = graph.word_counts
-    folded = csr_array(
-        (counts.data, counts.indices % len(first), counts.indptr), (graph.num_nodes, len(first))
-    )
+    folded = csr_array((counts.data, counts.indices % len(first), counts.indptr), (graph.num_nodes, len(first)))
     # einsum, as it keeps to one thread where BLAS would not.
     hidden = spread @ np.einsum("ni,io->no", np.maximum(spread @ (folded @ first), 0), second)
-    return (
-        hidden[queries] if queries.ndim == 1 else (hidden[queries[:, 0]] * hidden[queries[:, 1]]).sum(axis=1)
-    )
+    return hidden[queries] if queries.ndim == 1 else (hidden[queries[:, 0]] * hidden[queries[:, 1]]).sum(axis=1)
 
 
 @cache

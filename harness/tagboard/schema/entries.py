@@ -46,9 +46,7 @@ class Entry:
         for task in manifest.tasks:
             table = manifest.table(task)
             overrides = {dataset: params | ablation.params for dataset, params in table.datasets.items()}
-            changes[task] = table.model_copy(
-                update={"params": table.params | ablation.params, "datasets": overrides}
-            )
+            changes[task] = table.model_copy(update={"params": table.params | ablation.params, "datasets": overrides})
         return Entry(self.folder, manifest.model_copy(update=changes))
 
     def baselines(self) -> list["Entry"]:
@@ -80,9 +78,7 @@ def read_entry(folder: Path) -> Entry:
         )
     manifest = read_manifest(path)
     if manifest.name != folder.name:
-        raise TagboardError(
-            f"{path}: name is '{manifest.name}' but the folder is '{folder.name}'; they must match."
-        )
+        raise TagboardError(f"{path}: name is '{manifest.name}' but the folder is '{folder.name}'; they must match.")
     for task in manifest.tasks:
         module = manifest.table(task).entry.partition(":")[0]
         if module.endswith(".py") and not (folder / module).is_file():
@@ -93,9 +89,7 @@ def read_entry(folder: Path) -> Entry:
 def entry_folders(beside: Path | None = None) -> dict[str, Path]:
     """Entries by name: those beside a given entry, then in ./submissions, then those that Tagboard ships."""
     shelves = [bundled("submissions"), Path("submissions"), *([beside.parent] if beside else [])]
-    return {
-        path.parent.name: path.parent for shelf in shelves for path in sorted(shelf.glob(f"*/{MANIFEST}"))
-    }
+    return {path.parent.name: path.parent for shelf in shelves for path in sorted(shelf.glob(f"*/{MANIFEST}"))}
 
 
 def find_entry(reference: str, beside: Path | None = None) -> Entry:

@@ -84,9 +84,9 @@ class Manifest(Record):
     transfers: bool = True
     trains_on_validation: bool = False
     pretraining_data: str | None = None
-    requires: list[
-        Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?==[0-9][\w.+!]*$")]
-    ] = Field(default_factory=list)
+    requires: list[Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?==[0-9][\w.+!]*$")]] = (
+        Field(default_factory=list)
+    )
     """Wheels, each pinned as name==version."""
     needs_gpu: bool = False
     ablations: Ablations | None = None
