@@ -46,9 +46,7 @@ def normalised(profiles: Sequence[Profile]) -> list[Profile]:
     """Eq. 7: each axis scaled to [0, 1] over the profiles that have it."""
     scaled: list[Profile] = [dict.fromkeys(AXES) for _ in profiles]
     for axis in AXES:
-        known = {
-            index: value for index, profile in enumerate(profiles) if (value := profile[axis]) is not None
-        }
+        known = {index: value for index, profile in enumerate(profiles) if (value := profile[axis]) is not None}
         low, high = min(known.values(), default=0), max(known.values(), default=0)
         for index, value in known.items():
             scaled[index][axis] = (value - low) / (high - low + _EPSILON)

@@ -1,0 +1,137 @@
+"""The seven measures of one result, each either measured or missing for a reason."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean, variance
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagboard.metrics.equations import Axis
+from tagboard.metrics.significance import Interval, variance_interval
+from tagboard.protocol.sheets import Result
+from tagboard.schema.factsheet import Factsheet, Fairness, Score, Transfer
+from tagboard.schema.versions import HEADLINE
+
+HIGHER_IS_BETTER: frozenset[Axis] = frozenset({"ssp", "cmt", "gtce"})
+USUAL_SOURCE = "cora"
+
+
+@dataclass(frozen=True)
+class Missing:
+    reason: str
+
+
+@dataclass(frozen=True)
+class Measured:
+    value: float
+    runs: Sequence[float] = ()
+    """The value in each run; for FR, the scores whose variance it is. Empty where runs are pooled."""
+    interval: Interval | None = None
+    """For the measures that are not compared run by run."""
+
+    def in_first(self, runs: int, axis: Axis) -> "Measured":
+        """As it would be had there been no later runs."""
+        if len(self.runs) <= runs:
+            return self
+        kept = self.runs[:runs]
+        if axis == "fr":
+            return Measured(variance(kept), kept, variance_interval(variance(kept), runs))
+        return Measured(fmean(kept), kept)
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """What a model that was fitted on another dataset scored on this one."""
+
+    source: str
+    source_key: tuple[str, str]
+    """The digests of the source's data and split."""
+    transfer: Transfer
+
+
+@dataclass(frozen=True, eq=False)
+class Contestant:
+    """A result with the transfers to its dataset, which other factsheets of the entry hold."""
+
+    result: Result
+    arrivals: Sequence[Arrival] = ()
+    """The first gives CMT."""
+
+    @cached_property
+    def sheet(self) -> Factsheet:
+        return self.result.sheet
+
+    @cached_property
+    def name(self) -> str:
+        return self.sheet.entry.name
+
+    @property
+    def headline(self) -> Score | None:
+        return self.sheet.scores.get(HEADLINE[self.sheet.task])
+
+    @property
+    def runs(self) -> int:
+        """Those that took the headline metric, if any did."""
+        return len((self.headline or self.sheet).runs)
+
+    @cached_property
+    def outcomes(self) -> NDArray:
+        """Of the headline metric, [runs, queries]; for runs that share a split."""
+        return np.array(self.result.outcomes(HEADLINE[self.sheet.task]), dtype=np.float64)
+
+    @cached_property
+    def measures(self) -> dict[Axis, Measured | Missing]:
+        sheet, score = self.sheet, self.headline
+        robustness, consistency, fairness = sheet.robustness, sheet.consistency, sheet.fairness
+        return {
+            "ssp": Measured(score.mean, score.runs) if score else why_missing(sheet, f"scores.{HEADLINE[sheet.task]}"),
+            "mcr": Measured(robustness.mcr, robustness.mcr_runs) if robustness else why_missing(sheet, "robustness"),
+            "fr": self._reproducibility(),
+            "cmt": self.transfer_from(self.arrivals[0]) if self.arrivals else self._no_transfer(),
+            "cmf": Measured(fairness.gap, interval=_gap_interval(fairness))
+            if fairness
+            else why_missing(sheet, "fairness"),
+            "gtce": Measured(consistency.gtce, interval=consistency.interval)
+            if consistency
+            else why_missing(sheet, "consistency"),
+            "for": Measured(sheet.cost.overhead_ratio, interval=sheet.cost.overhead_interval)
+            if sheet.cost.overhead_ratio is not None
+            else why_missing(sheet, "cost.overhead_ratio"),
+        }
+
+    def transfer_from(self, other: Arrival) -> Measured | Missing:
+        """CMT from the same source as another entry's."""
+        for arrival in self.arrivals:
+            if arrival.source_key == other.source_key:
+                return Measured(arrival.transfer.mean, arrival.transfer.runs)
+        return Missing(f"no transfer from {other.source}")
+
+    def _reproducibility(self) -> Measured | Missing:
+        found, score = self.sheet.reproducibility, self.headline
+        if found is None or score is None:
+            return why_missing(self.sheet, "reproducibility")
+        return Measured(found.variance, score.runs, variance_interval(found.variance, len(score.runs)))
+
+    def _no_transfer(self) -> Missing:
+        entry = self.sheet.entry
+        if not entry.inductive:
+            return Missing("the entry is not inductive")
+        if not entry.transfers:
+            return Missing("the entry does not transfer")
+        if self.sheet.transfer or self.sheet.dataset.name == USUAL_SOURCE:
+            return Missing("does not apply to the source of transfer")
+        return Missing("no run on another dataset had this one as its target")
+
+
+def why_missing(sheet: Factsheet, path: str) -> Missing:
+    return Missing(sheet.not_measured.get(path, "not measured"))
+
+
+def _gap_interval(fairness: Fairness) -> Interval | None:
+    """CMF is a mean of absolute gaps, so it is off by no more than they are on average."""
+    if not fairness.attributes:
+        return None
+    reach = fmean((each.interval[1] - each.interval[0]) / 2 for each in fairness.attributes.values())
+    return max(fairness.gap - reach, 0), fairness.gap + reach
