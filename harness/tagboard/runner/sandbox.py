@@ -42,7 +42,7 @@ def confine(
     """The command that runs `argv` in the sandbox, in an empty scratch folder, with no variables but those given.
 
     Paths keep their names; `mounts` maps other names inside to read-only folders outside. A symbolic link leads
-    nowhere unless its target is readable too (see `with_link_targets`). The sandbox dies with the calling thread.
+    nowhere unless its target is readable too. The sandbox dies with the calling thread.
     """
     variables = {
         "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin",
@@ -74,11 +74,6 @@ def confine(
     for path in (*hidden, Path("/dev"), Path("/")):
         command += ["--remount-ro", path]
     return [*map(str, command), "--chdir", str(SCRATCH), "--", *argv]
-
-
-def with_link_targets(folder: Path) -> list[Path]:
-    """A trusted folder and the files that its links point to, as in a Hugging Face snapshot."""
-    return [folder, *(path.resolve() for path in folder.rglob("*") if path.is_symlink() and path.exists())]
 
 
 def _user_site() -> list[Path]:

@@ -17,12 +17,12 @@ from tagboard.runner.inbox import Inbox
 from tagboard.runner.limits import GIB, MIB, Limits
 from tagboard.runner.preload import libraries_of
 from tagboard.runner.remote import StoppedError, Worker
-from tagboard.runner.sandbox import confine, ensure_sandbox, with_link_targets
+from tagboard.runner.sandbox import confine, ensure_sandbox
 
 _SERVE = "tagboard.runner.serve"
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
 
-_live: set[Worker] = set()
+_live: dict[Worker, threading.Thread] = {}
 _stopped_threads: WeakSet[threading.Thread] = WeakSet()
 _lock = threading.Lock()
 
@@ -66,7 +66,7 @@ def start_worker(spec: ModelSpec, options: WorkerOptions) -> Iterator[Worker]:
             if threading.current_thread() in _stopped_threads:
                 raise StoppedError
             worker = Worker(*fork_keeper(*_server_for(spec, options)), options.limits, inbox)
-            _live.add(worker)
+            _live[worker] = threading.current_thread()
         stack.callback(_close, worker)
         try:
             setup = asdict(spec) | {"folder": spec.folder.resolve(), "watch_inputs": options.watch_inputs}
@@ -90,6 +90,13 @@ def stop_workers() -> None:
             worker.stop()
 
 
+def stop_workers_of(thread: threading.Thread) -> None:
+    """Ends the live workers that one thread started."""
+    with _lock:
+        for worker in (worker for worker, owner in _live.items() if owner is thread):
+            worker.stop()
+
+
 def compute_environment(threads: int) -> dict[str, str]:
     """The variables of a process that computes: its threads, its allocator and its hashes."""
     return dict.fromkeys(_THREAD_VARIABLES, str(threads)) | {
@@ -104,7 +111,7 @@ def compute_environment(threads: int) -> dict[str, str]:
 
 def _close(worker: Worker) -> None:
     with _lock:
-        _live.discard(worker)
+        del _live[worker]
     worker.close()
 
 
@@ -124,10 +131,9 @@ def _server_for(spec: ModelSpec, options: WorkerOptions) -> tuple[dict[str, str]
 
 
 def _sandboxed_command(spec: ModelSpec, options: WorkerOptions, inbox: Inbox) -> list[str]:
-    readable = [path for folder in spec.model_paths.values() for path in with_link_targets(folder)]
     return confine(
         [sys.executable, "-P", "-m", _SERVE],
-        [*readable, *([spec.site_packages] if spec.site_packages else [])],
+        [*spec.model_paths.values(), *([spec.site_packages] if spec.site_packages else [])],
         environment=compute_environment(options.threads),
         mounts=inbox.mounts,
         gpu=spec.device.startswith("cuda"),

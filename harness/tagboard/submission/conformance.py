@@ -1,0 +1,143 @@
+"""Runs the named checks on an entry, in order, and says what to do about each failure."""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, Literal
+
+from tagboard.errors import TagboardError
+from tagboard.protocol.features import Features, compute_features
+from tagboard.protocol.preparation import Preparation
+from tagboard.protocol.questions import Questions
+from tagboard.protocol.scope import Scope
+from tagboard.runner.limits import Limits
+from tagboard.runner.requirements import install_requirements
+from tagboard.runner.sandbox import confine
+from tagboard.runner.worker import ModelSpec, WorkerOptions, stop_workers_of, warm_up
+from tagboard.schema.entries import Entry, find_entry
+from tagboard.schema.manifest import SIDES
+from tagboard.schema.versions import Task
+from tagboard.submission import behaviour
+from tagboard.submission.declarations import check_ablations, check_manifest
+from tagboard.submission.sample import sample_dataset
+from tagboard.submission.trial import Trial
+
+CHECK_SECONDS = 900
+ADVICE = {
+    "manifest": "",
+    "fit": "The class is built as `Class(**params)`. The graph has a few empty texts and isolated nodes.",
+    "shapes": "`score` returns [P]; `classify` returns [Q, len(known.class_names)] probabilities. "
+    "Beware of `squeeze()` on a batch of one, and apply a softmax to logits.",
+    "finite": "Look for a division by zero, the logarithm of zero, or a learning rate that diverges.",
+    "same-seed": "Python's, NumPy's and torch's global generators are seeded for you. Seed any other from "
+    "`context.seed`, as in `np.random.default_rng(context.seed)`, and never stop training by the clock.",
+    "query-order": "Return the answers in the order of the queries, and keep nothing from one call to the next.",
+    "other-queries": "Answer each query from the graph and that query alone: normalise nothing over the batch, "
+    "and call `eval()` on modules with batch norm.",
+    "inputs-unchanged": "Copy an array before changing it. `torch.from_numpy` shares its memory.",
+    "empty-and-isolated": "Corruption empties texts and isolates nodes. Guard divisions by a degree or a length.",
+    "modality": "Answer from the graph that `score` or `classify` is handed, not from one kept in `fit` "
+    "(in PyG, `cached=True` keeps it). Or correct `modality`, or set `inductive = false`.",
+    "inductive": "Set `inductive = false` if, and only if, the model is tied to the graph that it was fitted on. "
+    "Set `transfers = false` if it takes changed edges and texts, but no other nodes or classes.",
+    "ablations": "Each half is the entry without the other modality, and the text half uses the same encoders. "
+    "The simplest way is `text = { params = { ... } }`, with a parameter that turns the graph off.",
+}
+_PREREQUISITES = ("manifest", "fit", "shapes", "finite")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    check: str
+    task: Task | None
+    outcome: Literal["passed", "failed", "skipped"]
+    detail: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.check} ({self.task})" if self.task else self.check
+
+
+def check_entry(reference: str, *, device: str = "cpu", sandbox: bool = False) -> Iterator[Verdict]:
+    yield (verdict := _judge("manifest", None, lambda: check_manifest(find_entry(reference))))
+    if verdict.outcome == "failed":
+        return
+    entry, halves = find_entry(reference), []
+    if entry.manifest.ablations:
+        yield (verdict := _judge("ablations", None, partial(check_ablations, entry)))
+        halves = [entry.ablation(side) for side in SIDES if verdict.outcome == "passed"]
+    if entry.manifest.needs_gpu and device == "cpu":
+        yield Verdict("fit", None, "skipped", "It needs a GPU: give --device cuda to run the other checks.")
+        return
+    options = WorkerOptions(sandbox=sandbox, limits=Limits(seconds=CHECK_SECONDS), watch_inputs=True)
+    for task in entry.manifest.tasks:
+        warm_up(ModelSpec(entry.folder, entry.manifest.table(task).entry), options)
+    for task in entry.manifest.tasks:
+        try:
+            sets = _questions(task).text_sets()
+            features = compute_features(entry.manifest, sets, device, confine if sandbox else None)
+            trial_of = partial(_trial, task=task, device=device, options=options, features=features)
+            trial = trial_of(entry)
+        except TagboardError as error:
+            yield Verdict("fit", task, "failed", str(error))
+            continue
+        # A half that is an entry of its own has been through these checks itself.
+        yield from _check_task(trial, [trial_of(half) for half in halves if half.manifest.ablation_of])
+
+
+def _check_task(trial: Trial, halves: list[Trial]) -> Iterator[Verdict]:
+    task = trial.questions.task
+    with ThreadPoolExecutor(1) as beside, trial:
+        beside_thread = beside.submit(threading.current_thread).result()
+        try:
+            second_fit = beside.submit(trial.refit)
+            checks: dict[str, Callable[[Trial], Any]] = {
+                "fit": behaviour.check_fit,
+                "shapes": behaviour.check_shapes,
+                "finite": behaviour.check_finite,
+                "same-seed": lambda trial: behaviour.check_same_seed(trial, second_fit.result()),
+                "query-order": behaviour.check_query_order,
+                "other-queries": behaviour.check_other_queries,
+                "empty-and-isolated": behaviour.check_empty_and_isolated,
+                "modality": behaviour.check_modality,
+                "inductive": behaviour.check_inductive,
+                "inputs-unchanged": behaviour.check_inputs_unchanged,
+            }
+            judged_halves = [beside.submit(_check_half, half) for half in halves]
+            if halves:
+                checks["ablations"] = lambda trial: [each.result() for each in judged_halves]
+            for name, check in checks.items():
+                yield (verdict := _judge(name, task, partial(check, trial)))
+                if verdict.outcome == "failed" and name in _PREREQUISITES:
+                    yield Verdict("the rest", task, "skipped", f"They need '{name}' to pass.")
+                    return
+        finally:
+            beside.shutdown(wait=False, cancel_futures=True)
+            stop_workers_of(beside_thread)
+
+
+def _check_half(half: Trial) -> None:
+    with half:
+        behaviour.check_finite(half)
+        behaviour.check_modality(half)
+
+
+def _judge(name: str, task: Task | None, check: Callable[[], Any]) -> Verdict:
+    try:
+        check()
+    except TagboardError as error:
+        return Verdict(name, task, "failed", f"{error}\n{ADVICE[name]}".strip())
+    return Verdict(name, task, "passed")
+
+
+@cache
+def _questions(task: Task) -> Questions:
+    return Preparation(sample_dataset(), task).quick_questions(0, Scope(1, frozenset()))
+
+
+def _trial(entry: Entry, task: Task, device: str, options: WorkerOptions, features: Features) -> Trial:
+    table, packages = entry.manifest.table(task), install_requirements(entry.manifest.requires)
+    spec = ModelSpec(entry.folder, table.entry, table.params, 0, device, features.model_paths, packages)
+    return Trial(entry.manifest, spec, options, _questions(task), features)
