@@ -23,6 +23,13 @@ class TokenStates:
         start = self.starts[node]
         return self.blocks[self.block_of[node]][start : start + self.lengths[node]]
 
+    def first(self, nodes: NDArray) -> NDArray:
+        """float16 [B, width]: the state of each text's first token."""
+        states, blocks = np.empty((len(nodes), self.width), np.float16), self.block_of[nodes]
+        for block in np.unique(blocks):
+            states[blocks == block] = self.blocks[block][self.starts[nodes[blocks == block]]]
+        return states
+
     def padded(self, nodes: NDArray) -> tuple[NDArray, NDArray]:
         """float32 states [B, T, width] and the mask [B, T] of real tokens."""
         lengths = self.lengths[nodes]

@@ -28,6 +28,9 @@ _MODULES: dict[str, str] = {
     "Linear": "layers",
     "Dropout": "layers",
     "SparseMatrix": "sparse",
+    "FineTuned": "tuning.fine_tuned",
+    "LMGJoint": "tuning.lmgjoint",
+    "LastBlock": "tuning.last_block",
     "CommonNeighbours": "structure.heuristics",
     "AdamicAdar": "structure.heuristics",
     "ResourceAllocation": "structure.heuristics",
@@ -40,6 +43,18 @@ _MODULES: dict[str, str] = {
     "walk_counts": "structure.paths",
     "distances": "structure.paths",
     "personalised_pagerank": "structure.pagerank",
+    "pair_similarities": "structure.similarity",
+    "neighbour_similarities": "structure.similarity",
+    "random_walks": "structure.walks",
+    "enclosing_subgraphs": "structure.subgraphs",
+    "Sketches": "structure.sketches",
+    "DeepWalk": "structure.node_embeddings",
+    "Node2Vec": "structure.node_embeddings",
+    "LINE": "structure.node_embeddings",
+    "SEAL": "structure.seal",
+    "SketchDecoder": "structure.buddy",
+    "ELPH": "structure.buddy",
+    "BUDDY": "structure.buddy",
 }
 
 __all__ = list(_MODULES)

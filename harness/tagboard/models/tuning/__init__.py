@@ -1,0 +1,1 @@
+"""Link predictors that train the language model too."""
