@@ -24,8 +24,8 @@ from tagboard.text.hardware import precision_for, processor
 from tagboard.text.hub import known_revision, model_folder
 from tagboard.text.sealed import seal, sealed_tokens
 
-Confine = Callable[[list[str], Sequence[Path], Sequence[Path]], list[str]]
-"""(command, readable paths, writable paths) -> the command that runs it in a sandbox."""
+Confine = Callable[..., list[str]]
+"""(command, readable paths, writable paths, *, environment) -> the command that runs it in a sandbox."""
 
 _FORMAT = 1  # raise it when the same settings come to mean other numbers
 _ENVIRONMENT = {
@@ -96,15 +96,11 @@ class _Cache:
         return cache_dir("token-states") / self._key(text_set.name)
 
     def draft(self, text_set: Path) -> Path:
-        return (self.token_states if self.encoder.token_states else self.embeddings)(text_set).with_suffix(
-            ".part"
-        )
+        return (self.token_states if self.encoder.token_states else self.embeddings)(text_set).with_suffix(".part")
 
     def missing(self, text_sets: Sequence[Path]) -> list[Path]:
         kinds = [self.embeddings, self.token_states] if self.encoder.token_states else [self.embeddings]
-        return [
-            each for each in dict.fromkeys(text_sets) if any(sealed_tokens(of(each)) is None for of in kinds)
-        ]
+        return [each for each in dict.fromkeys(text_sets) if any(sealed_tokens(of(each)) is None for of in kinds)]
 
     def publish(self, text_set: Path, tokens: int) -> None:
         draft = self.draft(text_set)
@@ -143,9 +139,7 @@ def _wait_for(path: Path, locks: ExitStack, encoder: Encoder) -> None:
         locks.enter_context(FileLock(path))
 
 
-def _fill(
-    cache: _Cache, todo: list[Path], time_on: Path | None, model: Path, confine: Confine | None
-) -> None:
+def _fill(cache: _Cache, todo: list[Path], time_on: Path | None, model: Path, confine: Confine | None) -> None:
     drafts = [cache.draft(each) for each in todo]
     for draft in drafts:
         draft.mkdir(parents=True, exist_ok=True)
@@ -159,12 +153,12 @@ def _fill(
     }
     command = [sys.executable, "-P", "-m", "tagboard.text.passes", json.dumps(request, default=str)]
     if confine:
-        command = confine(command, [model, *dict.fromkeys(filter(None, [*todo, time_on]))], drafts)
+        threads = {name: os.environ[name] for name in ["OMP_NUM_THREADS"] if name in os.environ}
+        readable = [model, *filter(None, [*todo, time_on])]
+        command = confine(command, readable, drafts, environment=_ENVIRONMENT | threads)
     name, count = cache.encoder.model, sum(len(read_texts(each)) for each in todo)
     with (
-        progress(
-            f"Encoding {count:,} texts with {name}" if todo else f"Timing {name}", count or None
-        ) as advance,
+        progress(f"Encoding {count:,} texts with {name}" if todo else f"Timing {name}", count or None) as advance,
         closing(_events(command, name)) as events,
     ):
         for event in events:
@@ -195,6 +189,4 @@ def _events(command: list[str], model: str) -> Generator[dict[str, Any], None, N
         if status:
             log.seek(0)
             cause = "\n".join(log.read().strip().splitlines()[-12:]) or "Was it out of memory?"
-            raise TagboardError(
-                f"Encoding with {model} ended with status {status}. Run again to resume.\n{cause}"
-            )
+            raise TagboardError(f"Encoding with {model} ended with status {status}. Run again to resume.\n{cause}")

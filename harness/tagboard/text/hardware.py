@@ -33,9 +33,7 @@ def _describe(device: str) -> tuple[str, bool]:
     if device.startswith("cuda"):
         asked = subprocess.run([sys.executable, "-P", "-c", _ASK_GPU, device], capture_output=True, text=True)
         if asked.returncode:
-            raise TagboardError(
-                f"torch finds no device '{device}'. Install a CUDA build, or use --device cpu."
-            )
+            raise TagboardError(f"torch finds no device '{device}'. Install a CUDA build, or use --device cpu.")
         name, _, capability = asked.stdout.strip().rpartition("|")
         return name, int(capability) >= 8
     if device != "cpu" or not _CPU_INFO.exists():

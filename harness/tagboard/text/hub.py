@@ -27,6 +27,8 @@ def model_folder(download: Download) -> Path:
         with FileLock(folder.with_suffix(".lock")):
             if not _is_whole(folder):
                 _fetch(download.model, folder)
+    if known_revision(download) is None:
+        write_atomically(_models_dir(download) / "main", folder.name)
     return folder
 
 
@@ -47,7 +49,6 @@ def _resolve(download: Download) -> str:
         info = HfApi().model_info(download.model)
         if not any(file.rfilename.endswith(".safetensors") for file in info.siblings or []):
             info = HfApi().model_info(download.model, revision=_conversion(download.model))
-    write_atomically(_models_dir(download) / "main", str(info.sha))
     return str(info.sha)
 
 

@@ -58,9 +58,7 @@ class PackedEncoder:
         for block in self.blocks:
             states, x = x, block(x, runs, self.bias)
         outputs = x[: len(tokens)].float().split([count * length for count, length in runs])
-        pooled = torch.cat(
-            [self._pool(each.unflatten(0, run)) for each, run in zip(outputs, runs, strict=True)]
-        )
+        pooled = torch.cat([self._pool(each.unflatten(0, run)) for each, run in zip(outputs, runs, strict=True)])
         return functional.normalize(pooled) if self.recipe.normalize else pooled, states[: len(tokens)]
 
     def _places(self, text: Tensor) -> Tensor:
@@ -109,9 +107,7 @@ class _Block:
         query = [each * scale for each in terms("query")]
         weight, bias = (torch.cat(each) for each in zip(query, terms("key"), terms("value"), strict=True))
         self.project = _Linear(weight, bias, dtype)
-        self.mix, self.expand, self.contract = (
-            _Linear(*terms(part), dtype) for part in ("mix", "expand", "contract")
-        )
+        self.mix, self.expand, self.contract = (_Linear(*terms(part), dtype) for part in ("mix", "expand", "contract"))
         self.norms = [[each.to(dtype) for each in terms(part)] for part in ("attention_norm", "output_norm")]
 
     def __call__(self, x: Tensor, runs: list[tuple[int, int]], bias: Tensor | None) -> Tensor:

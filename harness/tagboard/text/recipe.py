@@ -39,9 +39,7 @@ def _own_pooling(folder: Path) -> str | None:
     config = read_json(folder / "config.json") or {}
     if "pooling_mode" in config:
         return _POOLING_NAMES.get(str(config["pooling_mode"]))
-    flags = [
-        key.removeprefix("pooling_mode_") for key in config if key.startswith("pooling_mode_") and config[key]
-    ]
+    flags = [key.removeprefix("pooling_mode_") for key in config if key.startswith("pooling_mode_") and config[key]]
     return _POOLING_FLAGS.get(flags[0]) if len(flags) == 1 else None
 
 
