@@ -1,0 +1,41 @@
+"""The peer of the whole factsheet: PyG's GCN example, for accuracy alone. Five runs of 200 epochs on Cora."""
+
+import sys
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch_geometric.nn import GCNConv
+
+
+class GCN(torch.nn.Module):
+    def __init__(self, features: int, classes: int) -> None:
+        super().__init__()
+        self.first, self.second = GCNConv(features, 64), GCNConv(64, classes)
+
+    def forward(self, x: torch.Tensor, edge_index: torch.Tensor) -> torch.Tensor:
+        x = self.first(F.dropout(x, 0.5, self.training), edge_index).relu()
+        return self.second(F.dropout(x, 0.5, self.training), edge_index)
+
+
+def accuracy(data: dict[str, torch.Tensor], seed: int) -> float:
+    torch.manual_seed(seed)
+    x, edge_index, y = data["x"], data["edge_index"], data["y"]
+    model = GCN(x.shape[1], int(y.max()) + 1)
+    optimiser = torch.optim.Adam(model.parameters(), lr=0.005, weight_decay=5e-4)
+    best = (0.0, 0.0)
+    for _ in range(200):
+        model.train()
+        optimiser.zero_grad()
+        F.cross_entropy(model(x, edge_index)[data["train"]], y[data["train"]]).backward()
+        optimiser.step()
+        with torch.no_grad():
+            right = (model.eval()(x, edge_index).argmax(dim=1) == y).float()
+        if (valid := float(right[data["valid"]].mean())) > best[0]:
+            best = (valid, float(right[data["test"]].mean()))
+    return best[1]
+
+
+if __name__ == "__main__":
+    arrays = {name: torch.from_numpy(array) for name, array in np.load(sys.argv[1]).items()}
+    print(np.mean([accuracy(arrays, seed) for seed in range(5)]))

@@ -1,0 +1,64 @@
+"""Tagboard as it is installed and started, away from the checkout."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(*command, **options):
+    done = subprocess.run([*map(str, command)], capture_output=True, text=True, check=False, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The `bin` of a new environment that has the wheel, and borrows the libraries of this one."""
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder, ROOT)
+    run(sys.executable, "-m", "venv", "--without-pip", folder / "env")
+    python = folder / "env/bin/python"
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", "--no-index", *folder.glob("*.whl"))
+    (next(folder.glob("env/lib/*/site-packages")) / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    assert str(folder) in run(python, "-c", "import tagboard; print(tagboard.__file__)", cwd=folder).stdout
+    return python.parent
+
+
+def test_the_wheel_demos_without_the_encoder_and_says_so(installed, tmp_path):
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hub"), "TAGBOARD_HOME": str(tmp_path / "home")}
+    environment = {name: value for name, value in os.environ.items() if name != "TAGBOARD_MIRROR"} | offline
+    done = run(installed / "tagboard", "demo", cwd=tmp_path, env=environment)
+    assert "Leaving out sbert and hybrid" in done.stderr
+    assert all(name in (tmp_path / "demo/site/index.html").read_text() for name in ("ppr", "gcn"))
+    sheet = json.loads((tmp_path / "demo/results/gcn/scipy-api/node.json").read_text())
+    assert sheet["scores"]["accuracy"]["mean"] > 0.7
+    assert sheet["provenance"]["commit"] is None
+
+
+def test_the_wheel_carries_the_published_board(installed, tmp_path):
+    rows = run(installed / "tagboard", "report", "--format", "csv", cwd=tmp_path).stdout
+    assert all(path.name in rows for path in (ROOT / "leaderboard/results").glob("[!.]*"))
+
+
+def test_the_published_board_is_valid_and_fresh(cli):
+    assert "are valid" in cli("validate", ROOT / "leaderboard/results", ROOT / "submissions").stdout
+
+
+def test_the_harness_imports_no_torch():
+    walk = (
+        "import importlib, pathlib, sys, tagboard\n"
+        "root = pathlib.Path(tagboard.__file__).parent\n"
+        "for file in root.glob('*/**/[!_]*.py'):\n"
+        "    parts = file.relative_to(root).with_suffix('').parts\n"
+        "    if parts[0] not in ('models', 'text') and all(map(str.isidentifier, parts)):\n"
+        "        importlib.import_module('.'.join(('tagboard', *parts)))\n"
+        "print('tagboard.runner.execute' in sys.modules, 'torch' in sys.modules)"
+    )
+    assert run(sys.executable, "-c", walk).stdout.split() == ["True", "False"]
