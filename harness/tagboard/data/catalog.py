@@ -1,18 +1,8 @@
 """The datasets that Tagboard knows how to get. Importing this loads no reader."""
 
-from dataclasses import dataclass
-from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING
-
-from tagboard.data.lock import locked
-from tagboard.data.sources import Source, fetch
-from tagboard.errors import TagboardError
-from tagboard.files import digest_of
+from tagboard.data.catalog_entry import CatalogEntry
+from tagboard.data.sources import Source
 from tagboard.schema.dataset import DatasetInfo
-
-if TYPE_CHECKING:
-    from tagboard.data.dataset import Dataset
 
 SUITES: dict[str, tuple[str, ...]] = {
     "core": ("cora", "citeseer"),
@@ -31,46 +21,6 @@ SUITES: dict[str, tuple[str, ...]] = {
 }
 
 
-@dataclass(frozen=True)
-class CatalogEntry:
-    info: DatasetInfo
-    reader: str
-    """`module:function` in `readers`. It takes the files in order, and returns the columns for `assemble`."""
-    files: tuple[Source, ...] = ()
-    nodes: int | None = None
-    edges: int | None = None
-    library: str | None = None
-    """The installed package that it is built from."""
-
-    @property
-    def name(self) -> str:
-        return self.info.name
-
-    def origin(self) -> str:
-        if self.library:
-            from importlib.metadata import version
-
-            return f"{self.library} {version(self.library)}"
-        return digest_of(file.sha256 or file.blob or file.name for file in self.files)
-
-    def fetch(self) -> list[Path]:
-        pins = entry.files if (entry := locked(self.name)) else {}
-        return [fetch(self.name, file.pinned(pins.get(file.name))) for file in self.files]
-
-    def build(self) -> "Dataset":
-        from tagboard.data.assemble import assemble
-
-        module, function = self.reader.split(":")
-        nodes, edges = getattr(import_module(f"tagboard.data.readers.{module}"), function)(*self.fetch())
-        dataset = assemble(self.info, nodes, edges, drop_unknown=True)[0]
-        if (self.nodes or dataset.num_nodes, self.edges or len(dataset.edges)) != (
-            dataset.num_nodes,
-            len(dataset.edges),
-        ):
-            raise TagboardError(f"{dataset} has the wrong size.")
-        return dataset
-
-
 def _github(repository: str, commit: str, path: str, **checksum: str) -> Source:
     url = f"https://raw.githubusercontent.com/{repository}/{commit}/{path}"
     return Source(path.rpartition("/")[2], url, **checksum)
@@ -80,6 +30,43 @@ _LLM4NG = ("jianxiangyu/LLM4NG", "d0d2904329aed3bf9df4ce0b7bea9ef251d2c6d6")
 _NEO4J = ("neo4j/graph-data-science-client", "aafe07f527a439ee4371601718a8aeffbda156f7")
 _TAPE = ("XiaoxinHe/TAPE", "331e61664be928847af439b27de661eb8f182205")
 _TRAIS = ("TRAIS-Lab/LLM-Structured-Data", "6a25eca725b44fe95eea25dc5e69f32765244896")
+_TAPE_2023 = ("XiaoxinHe/TAPE", "26f1e43b6aa9de39a8f68ab79d1f2b607d8baf01")
+_WIKICS = ("pmernyei/wiki-cs-dataset", "f5207315d649377f936edb66d7d93f5342f01d81")
+_CSTAG = "https://huggingface.co/datasets/Sherirto/CSTAG"
+_OGB = "https://snap.stanford.edu/ogb/data"
+_TAG4LP_ARCHIVE = "https://drive.google.com/file/d/15ZWzRESVpNFowt3zfm3v8-5DGdnMjFzk"
+
+
+def _at(url: str) -> Source:
+    """A file whose checksum the first lock will pin."""
+    return Source(url.rpartition("/")[2], url)
+
+
+def _amazon(name: str, goods: str, nodes: int) -> CatalogEntry:
+    info = DatasetInfo(
+        name=name.lower(),
+        title=name,
+        description=f"Amazon {goods}, linked when bought or viewed together and labelled by category.",
+        credit="Yan et al. 2023 (CS-TAG)",
+        sources=[_CSTAG],
+        largest_component=True,
+    )
+    return CatalogEntry(info, "cstag:products", (_at(f"{_CSTAG}/resolve/main/{name}/{name}.csv"),), nodes=nodes)
+
+
+def _papers_with_code(size: str, nodes: int) -> CatalogEntry:
+    info = DatasetInfo(
+        name=f"pwc-{size}",
+        title=f"Papers with Code, {size}",
+        description="Machine-learning papers from Papers with Code, linked by citation, without labels.",
+        credit="The authors of TAG4LP",
+        sources=[_TAG4LP_ARCHIVE],
+        largest_component=True,
+    )
+    names = (f"pwc_w2v_{size}_undirec.pt", f"pwc_w2v_{size}_text.csv")
+    files = tuple(Source(name, None, by_hand=f"unpack it from {_TAG4LP_ARCHIVE}") for name in names)
+    return CatalogEntry(info, "pyg_pickles:papers_with_code", files, nodes=nodes, tasks=("link",))
+
 
 _ENTRIES = (
     CatalogEntry(
@@ -126,8 +113,9 @@ _ENTRIES = (
                 sha256="bbbfde6021351d71f93e46c308e99c9cd9755c48f9a990791da1749977a65643",
             ),
         ),
-        nodes=2708,
-        edges=5278,
+        nodes=2_708,
+        edges=5_278,
+        component=(2_485, 5_069),
     ),
     CatalogEntry(
         DatasetInfo(
@@ -152,8 +140,9 @@ _ENTRIES = (
                 sha256="cd9730630eaaa745058c2cd2cce6b9afb79ca71278a479aebec55f4cf5eb7f30",
             ),
         ),
-        nodes=3186,
-        edges=4225,
+        nodes=3_186,
+        edges=4_225,
+        component=(1_946, 3_359),
     ),
     CatalogEntry(
         DatasetInfo(
@@ -186,8 +175,119 @@ _ENTRIES = (
                 sha256="5f2db3fcbbfb34a830622fa62f413254119aec915f105013a6ca3de206b5c090",
             ),
         ),
-        nodes=33868,
-        edges=303379,
+        nodes=33_868,
+        edges=303_379,
+        component=(33_441, 302_830),
+    ),
+    CatalogEntry(
+        DatasetInfo(
+            name="pubmed",
+            title="PubMed",
+            description="Papers on diabetes with title and abstract, linked by citation, in three classes.",
+            credit="Namata et al. 2012; Sen et al. 2008; texts from He et al. 2024 (TAPE)",
+            sources=[f"https://github.com/{_TAPE[0]}"],
+            largest_component=True,
+        ),
+        "citations:pubmed",
+        (
+            _github(*_TAPE, "dataset/Pubmed-Diabetes/pubmed.json", blob="5907f2c938f10339f2f2f3a2740824d3c8eee12d"),
+            _github(
+                *_TAPE,
+                "dataset/Pubmed-Diabetes/data/Pubmed-Diabetes.NODE.paper.tab",
+                blob="99c58208ab8447cee8504f7c9f832112b1fda1e7",
+            ),
+            _github(
+                *_TAPE,
+                "dataset/Pubmed-Diabetes/data/Pubmed-Diabetes.DIRECTED.cites.tab",
+                sha256="5f8d710649f2808b2ffe73dfe9ab9ce7b06da2ccfe3fd3d6660520a8e4ae2141",
+            ),
+        ),
+        nodes=19_717,
+        edges=44_324,
+    ),
+    CatalogEntry(
+        DatasetInfo(
+            name="wikics",
+            title="Wiki-CS",
+            description="Wikipedia articles on computer science, joined by their hyperlinks, in ten branches.",
+            credit="Mernyei and Cangea 2020",
+            sources=[f"https://github.com/{_WIKICS[0]}"],
+            repairs=["Its twenty node splits give way to Tagboard's 60 / 20 / 20 split."],
+            largest_component=True,
+        ),
+        "wikics:read",
+        (
+            _github(*_WIKICS, "dataset/data.json", blob="f1b743119df1a7a3bca449039c54034ae623a756"),
+            _github(*_WIKICS, "dataset/metadata.json", blob="e5057f935e3f6ec40b59e8987ed79ec6d16312cf"),
+        ),
+        nodes=11_701,
+    ),
+    CatalogEntry(
+        DatasetInfo(
+            name="arxiv-2023",
+            title="arXiv 2023",
+            description="Computer-science preprints of 2023 with title and abstract, linked by citation and "
+            "labelled by subject area.",
+            credit="He et al. 2024 (TAPE)",
+            sources=[f"https://github.com/{_TAPE_2023[0]}"],
+            largest_component=True,
+        ),
+        "pyg_pickles:arxiv_2023",
+        (
+            _github(*_TAPE_2023, "dataset/arxiv_2023/graph.pt", blob="c5ecd5893e9d2ce8bfe607a0de0bcafaf5b5f6a2"),
+            _github(
+                *_TAPE_2023, "dataset/arxiv_2023_orig/paper_info.csv", blob="1b2a6ed0bde0b716f2704ff1dcbe7dc4a5d27854"
+            ),
+        ),
+        nodes=46_198,
+        component=(13_153, 34_130),
+    ),
+    _papers_with_code("small", 140),
+    _papers_with_code("medium", 86_795),
+    _amazon("History", "history books with title and description", 41_551),
+    _amazon("Photo", "photography products with a review each", 48_362),
+    CatalogEntry(
+        DatasetInfo(
+            name="ogbn-arxiv",
+            title="ogbn-arxiv",
+            description="Computer-science preprints with title and abstract, linked by citation and labelled by "
+            "subject area, with OGB's node split by year.",
+            credit="Hu et al. 2020 (Open Graph Benchmark); Wang et al. 2020 (Microsoft Academic Graph)",
+            sources=["https://ogb.stanford.edu/docs/nodeprop/"],
+        ),
+        "ogb:arxiv",
+        (_at(f"{_OGB}/nodeproppred/arxiv.zip"), _at(f"{_OGB}/misc/ogbn_arxiv/titleabs.tsv.gz")),
+        nodes=169_343,
+    ),
+    CatalogEntry(
+        DatasetInfo(
+            name="citationv8",
+            title="CitationV8",
+            description="Papers from DBLP with title and abstract, linked by citation, without labels.",
+            credit="Yan et al. 2023 (CS-TAG); Tang et al. 2008",
+            sources=[_CSTAG],
+            largest_component=True,
+        ),
+        "cstag:citations",
+        tuple(_at(f"{_CSTAG}/resolve/main/CitationV8/Citation-2015.{suffix}") for suffix in ("csv", "pt")),
+        nodes=1_106_759,
+        component=(1_084_224, 6_099_084),
+        tasks=("link",),
+    ),
+    CatalogEntry(
+        DatasetInfo(
+            name="ogbn-papers100m",
+            title="ogbn-papers100M",
+            description="Papers of all fields with title and abstract, linked by citation. Those on arXiv are "
+            "labelled by subject area, with OGB's node split by year.",
+            credit="Hu et al. 2020 (Open Graph Benchmark); Wang et al. 2020 (Microsoft Academic Graph)",
+            sources=["https://ogb.stanford.edu/docs/nodeprop/"],
+            largest_component=True,
+        ),
+        "ogb:papers100m",
+        (_at(f"{_OGB}/nodeproppred/papers100M-bin.zip"), _at(f"{_OGB}/misc/ogbn_papers100M/paperinfo.zip")),
+        nodes=111_059_956,
+        memory_gb=750,
     ),
 )
 

@@ -28,6 +28,8 @@ class Source:
     sha256: str | None = None
     blob: str | None = None
     """Its git object id, where that is all that is known."""
+    by_hand: str = ""
+    """Without an address, how to get it."""
 
     def pinned(self, sha256: str | None) -> "Source":
         return replace(self, sha256=self.sha256 or sha256)
@@ -75,6 +77,8 @@ def fetch(dataset: str, source: Source) -> Path:
             return _download_with_retries(url, source, target)
         except _Failure as failure:
             failures.append(f"{_shown(url)}: {failure}")
+    if source.by_hand:
+        failures.append(f"It has no address of its own: {source.by_hand}")
     raise TagboardError(
         f"Could not get {source.name} for {dataset}.\n"
         + "".join(f"  {failure}\n" for failure in failures)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Literal
 from filelock import FileLock
 from pydantic import ValidationError
 
-from tagboard.data.catalog import CATALOG, CatalogEntry
+from tagboard.data.catalog import CATALOG
+from tagboard.data.catalog_entry import CatalogEntry
 from tagboard.data.lock import locked
 from tagboard.errors import TagboardError, did_you_mean
 from tagboard.files import write_atomically
@@ -49,12 +50,12 @@ def stored(name: str) -> StoredDataset | None:
         if fields.get("format_version") != FORMAT_VERSION:
             if entry:
                 return None
-            raise TagboardError(f"Another version of Tagboard stored {name}. {_remedy(name)}")
+            raise TagboardError(f"Another version of Tagboard stored {name}. {remedy(name)}")
         record = StoredDataset.model_validate(fields)
     except FileNotFoundError:
         return None
     except (ValueError, TypeError) as error:
-        raise TagboardError(f"{path} is damaged. {_remedy(name)}") from error
+        raise TagboardError(f"{path} is damaged. {remedy(name)}") from error
     if entry and record.origin != entry.origin():
         return None
     return record.model_copy(update={"info": entry.info if entry else record.info.model_copy(update={"name": name})})
@@ -72,7 +73,7 @@ def describe(name: str) -> StoredDataset:
         with _exclusively(name):
             record = stored(name) or _write(convert(CATALOG[name]), CATALOG[name].origin())
     if (entry := locked(name)) and entry.digest != record.digest:
-        raise TagboardError(f"The stored {name} is not the locked one. {_remedy(name)}")
+        raise TagboardError(f"The stored {name} is not the locked one. {remedy(name)}")
     return record
 
 
@@ -84,9 +85,9 @@ def load(name: str) -> "Dataset":
     try:
         dataset = read_dataset(record.info, *_tables(name, record.digest))
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise TagboardError(f"The stored {name} cannot be read ({error}). {_remedy(name)}") from error
+        raise TagboardError(f"The stored {name} cannot be read ({error}). {remedy(name)}") from error
     if dataset.digest != record.digest:
-        raise TagboardError(f"The stored {name} was changed on disk. {_remedy(name)}")
+        raise TagboardError(f"The stored {name} was changed on disk. {remedy(name)}")
     return dataset
 
 
@@ -159,7 +160,7 @@ def _exclusively(name: str) -> FileLock:
     return FileLock(store_dir() / f".{name}.lock")
 
 
-def _remedy(name: str) -> str:
+def remedy(name: str) -> str:
     if name in CATALOG:
         return f"Delete {store_dir() / name}, and it will be converted again."
     return f"Import it again with `tagboard data add {name} --force`."

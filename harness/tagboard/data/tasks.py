@@ -2,6 +2,7 @@
 
 from tagboard.data.dataset import Dataset
 from tagboard.errors import TagboardError
+from tagboard.schema.versions import RUNS
 
 
 def obstacles(dataset: Dataset) -> dict[str, str]:
@@ -13,3 +14,8 @@ def obstacles(dataset: Dataset) -> dict[str, str]:
         except TagboardError as error:
             found[task] = str(error)
     return found
+
+
+def link_split_count(dataset: Dataset) -> int:
+    """How many different link splits the standard runs use."""
+    return RUNS if dataset.edge_parts is None else 1

@@ -1,9 +1,12 @@
 """The file formats that several sources share."""
 
 from collections.abc import Sequence
+from io import BufferedIOBase
+from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
@@ -13,7 +16,7 @@ Tables = tuple[Columns, Columns]
 
 
 def read_columns(
-    file: Path | IO[bytes], names: Sequence[str], *, header: bool = True, separator: str = ","
+    file: Path | BufferedIOBase, names: Sequence[str], *, header: bool = True, separator: str = ","
 ) -> list[pa.ChunkedArray]:
     """Streams a table and keeps only the named columns, as strings."""
     reader = csv.open_csv(
@@ -25,7 +28,7 @@ def read_columns(
     return reader.read_all().columns
 
 
-def edge_list(file: Path | IO[bytes], *, header: bool = False, separator: str = ",") -> Columns:
+def edge_list(file: Path | BufferedIOBase, *, header: bool = False, separator: str = ",") -> Columns:
     names = ("source", "target")
     return dict(zip(names, read_columns(file, names, header=header, separator=separator), strict=True))
 
@@ -33,3 +36,16 @@ def edge_list(file: Path | IO[bytes], *, header: bool = False, separator: str = 
 def lines(path: Path) -> list[str]:
     """Not `splitlines`, which also breaks at the control characters that these texts hold."""
     return path.read_text(encoding="utf-8").removesuffix("\n").split("\n")
+
+
+def adjacency_lists(ids: Any, neighbours: Sequence[Sequence[int]]) -> Columns:
+    sources = np.repeat(np.asarray(ids), [len(others) for others in neighbours])
+    return {"source": sources, "target": np.fromiter(chain.from_iterable(neighbours), np.int64)}
+
+
+def numbered(nodes: Columns, edge_index: Any) -> Tables:
+    """For a source whose edges [2, E] name rows of its node table."""
+    size = len(nodes["text"])
+    if edge_index.max() >= size:
+        raise ValueError(f"an edge names node {edge_index.max():,}, but there are {size:,} texts")
+    return {"id": np.arange(size), **nodes}, {"source": edge_index[0], "target": edge_index[1]}
