@@ -43,9 +43,7 @@ def test_overlap_scores_match_networkx(reference, graph, pairs):
         (models.AdamicAdar(), nx.adamic_adar_index),
         (models.ResourceAllocation(), nx.resource_allocation_index),
     ]:
-        np.testing.assert_allclose(
-            model.score(graph, pairs), [score for *_, score in index(reference, listed)]
-        )
+        np.testing.assert_allclose(model.score(graph, pairs), [score for *_, score in index(reference, listed)])
 
 
 def test_katz_matches_the_walks_that_networkx_counts(reference, graph, pairs):
@@ -71,9 +69,7 @@ def test_pagerank_matches_networkx(reference, graph, pairs, damping):
     ranks = {u: nx.pagerank(reference, damping, {u: 1}, max_iter=500, tol=1e-11) for u in reference}
     expected = np.array([(ranks[u][v], ranks[v][u]) for u, v in pairs])
     np.testing.assert_allclose(models.personalised_pagerank(graph, pairs, damping), expected, atol=1e-4)
-    np.testing.assert_allclose(
-        models.PersonalisedPageRank(damping).score(graph, pairs), expected.sum(1), atol=2e-4
-    )
+    np.testing.assert_allclose(models.PersonalisedPageRank(damping).score(graph, pairs), expected.sum(1), atol=2e-4)
 
 
 @pytest.mark.parametrize("name", NAMES)

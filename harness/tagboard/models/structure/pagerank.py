@@ -13,9 +13,7 @@ from tagboard.models.structure.compiled import checked_pairs, compiled, neighbou
 _ANCHORS_AT_ONCE = 32
 
 
-def personalised_pagerank(
-    graph: Graph, pairs: NDArray, damping: float = 0.85, tolerance: float = 1e-4
-) -> NDArray:
+def personalised_pagerank(graph: Graph, pairs: NDArray, damping: float = 0.85, tolerance: float = 1e-4) -> NDArray:
     """[P, 2]: π_u(v) and π_v(u), where π_u is the PageRank of a walk that restarts at u.
 
     On an undirected graph π_u(v) / deg(v) = π_v(u) / deg(u), so one solve from either end gives both. That

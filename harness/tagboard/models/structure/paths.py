@@ -36,9 +36,7 @@ def distances(graph: Graph, pairs: NDArray) -> NDArray:
 
 
 @compiled
-def _count_walks(
-    starts: NDArray, neighbours: NDArray, weights: NDArray, anchors: NDArray, others: NDArray
-) -> NDArray:
+def _count_walks(starts: NDArray, neighbours: NDArray, weights: NDArray, anchors: NDArray, others: NDArray) -> NDArray:
     counts = np.zeros((len(anchors), 3))
     two_steps = np.zeros(len(weights))
     for row in range(len(anchors)):
@@ -61,9 +59,7 @@ def _count_walks(
 
 
 @compiled
-def _search(
-    starts: NDArray, neighbours: NDArray, anchors: NDArray, slots: NDArray, others: NDArray
-) -> NDArray:
+def _search(starts: NDArray, neighbours: NDArray, anchors: NDArray, slots: NDArray, others: NDArray) -> NDArray:
     """Breadth-first from all anchors at once: bit i of a node's word says that anchor i has reached it."""
     num_nodes = len(starts) - 1
     seen = np.zeros(num_nodes, np.int64)
