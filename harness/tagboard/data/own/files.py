@@ -20,6 +20,7 @@ from tagboard.errors import TagboardError
 
 MAX_BYTES = 4 * 2**30
 _CHUNK = 2**22
+_JSON_START = re.compile(rb'(\s*+(#|//).*+)*+\s*+(\[\s*)?\{\s*["}]')
 _MAX_KEYS = 10_000
 _JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda name: None)  # ids stay as written
 
@@ -32,7 +33,7 @@ def open_table(path: Path, wanted: Wanted, encoding: str, ids: pa.ChunkedArray |
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise TagboardError("this is a workbook or a zip archive. Save it as CSV in UTF-8, or unpack it.")
     data = _as_utf8(data, encoding)
-    if re.match(rb'\s*(\[\s*)?\{\s*["}]', data):
+    if _JSON_START.match(data):
         return _json_table(data)
     return delimited_table(data, wanted, ids)
 
@@ -123,7 +124,7 @@ def _json_table(data: bytes) -> Table:
 
 def _line_records(data: bytes) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(io.BytesIO(data), 1):
-        if not line.isspace():
+        if not line.isspace() and not line.startswith((b"#", b"//")):
             yield number, _parsed(line.rstrip(), number)
 
 

@@ -66,6 +66,8 @@ class _Rows:
             role: joined_texts(cells[at] for at in some) if len(some) > 1 else cells[some[0]]
             for role, some in chosen.items()
         }
+        for role in self.columns.keys() & {"text", "label", "group"}:  # ids stay as they are
+            self.columns[role] = _composed(self.columns[role])
         if not self._filled.all():
             self.columns = {role: column.filter(self._filled) for role, column in self.columns.items()}
         used = {role: " + ".join(names[at] for at in some) for role, some in chosen.items()}
@@ -79,6 +81,11 @@ class _Rows:
         if error.row == 0 and "no header" in self._table.notes:
             place += " (if that is a header, name its columns with --source-column and --target-column)"
         return TagboardError(f"{self._title}, {place}: {error.fault}")
+
+
+def _composed(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """An accent is one character with its letter, however it was typed: apart, it would split the word."""
+    return pc.utf8_normalize(column, "NFC")
 
 
 @contextmanager

@@ -21,7 +21,9 @@ def checked_labels(labels: pa.ChunkedArray, options: Options) -> pa.ChunkedArray
     names = labels.unique().to_pylist()
     spellings: dict[str, str] = {}
     for name in filter(None, names):
-        key = re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(unicodedata.normalize("NFKC", name).casefold().split()))
+        key = re.sub(
+            r"^(-?\d+)\.0+$", r"\1", " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+        )
         if key in _MISSING_MARKS or (key == "-1" and not {"0", "0.0"}.isdisjoint(names)):
             fault = (
                 f"the label {name!r} may be a class or mean none. "

@@ -23,6 +23,8 @@ SUBPACKAGES = (
 )
 _HEADING = re.compile(r"^ *(\w[\w ]*)\n *-{3,} *$", re.MULTILINE)
 _UFUNC_SIGNATURE = re.compile(r"\A.*casting='same_kind'.*")  # NumPy puts it above the docstring
+# SciPy prints sets into these notes, in an order that changes from process to process.
+_DEPRECATION = re.compile(r"^ *\.\. deprecated::.*", re.MULTILINE | re.DOTALL)
 _ROLE = re.compile(r":\w+:`")
 _NAME = re.compile(r"[A-Za-z_][\w.]*")
 
@@ -34,7 +36,7 @@ def read() -> Tables:
     texts, sources, targets = [], [], []
     for name, docstring in docstrings.items():
         summary, *sections = _HEADING.split(docstring)
-        texts.append(" ".join(summary.split()))
+        texts.append(" ".join(_DEPRECATION.sub("", summary).split()))
         see_also = dict(zip(map(str.lower, sections[::2]), sections[1::2], strict=True)).get("see also", "")
         for mention in _mentions(see_also):
             spellings = (f"{name.partition('.')[0]}.{mention}", mention.removeprefix("scipy."))
