@@ -121,8 +121,12 @@ class NCN(LinkModel):
 
 
 class NCNC(NCN):
-    def __init__(self, **params: Any) -> None:
-        super().__init__(**{"decoder": "ncnc"} | params)
+    def __init__(self, warm_up: int = 0, **params: Any) -> None:
+        super().__init__(decoder="ncnc", **params)
+        self.warm_up = warm_up
+
+    def build_decoder(self) -> PairDecoder:
+        return NCNCDecoder(self.parts.width, self.parts.dropout, self.warm_up)
 
 
 class NodeModel(_Composed, NeuralNodeClassifier):

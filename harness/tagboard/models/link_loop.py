@@ -21,6 +21,8 @@ MAX_DEFAULT_BATCH = 65_536
 
 @dataclass(frozen=True)
 class LinkTraining(Training):
+    check_every: int = 2
+    averaging: float = 0.9
     batch_size: int | None = None
     """Edges per step. By default a quarter of them, up to 65,536."""
     steps: int | None = None
@@ -71,8 +73,10 @@ class NeuralLinkPredictor:
                 endpoints = np.flatnonzero(np.bincount(pairs.ravel()))
                 yield self.network.loss(seen, self.network.encode(seen, endpoints), pairs, labels)
 
+        check_pairs, check_labels = checking_pairs(valid, random)
+
         def validate() -> float:
-            return -mean_log_rank(self._score(view, valid.pairs), valid.labels)
+            return -mean_log_rank(self._score(view, check_pairs), check_labels)
 
         self.history = train(self.network, losses, validate, self.settings)
 
@@ -106,10 +110,23 @@ def batches(edges: NDArray, settings: LinkTraining, random: np.random.Generator)
 
 
 def draw_negatives(graph: Graph, edges: NDArray, per_edge: int, random: np.random.Generator) -> NDArray:
-    """Uniform pairs of nodes, `per_edge` for each edge, less those that are edges or self-pairs."""
-    pairs = random.integers(graph.num_nodes, size=(len(edges) * per_edge, 2))
-    first, second = pairs.T
+    """Each edge `per_edge` times with a random end replaced, less the results that are edges or self-pairs.
+
+    Wholly uniform pairs would teach that a high degree at either end makes a link, which ranks badly.
+    """
+    count = len(edges) * per_edge
+    first = edges[np.arange(count) // per_edge, random.integers(2, size=count)]
+    second = random.integers(graph.num_nodes, size=count)
+    pairs = np.stack([first, second], axis=1)
     return pairs[(first != second) & (graph.adjacency[first, second] == 0)]
+
+
+def checking_pairs(valid: LabelledPairs, random: np.random.Generator) -> tuple[NDArray, NDArray]:
+    """The validation pool and as many of the per-edge negatives again, with labels. `mrr` is too dear."""
+    listed = valid.ranking_rows[:, 1:]
+    listed = listed[listed >= 0]
+    extra = valid.ranking_pairs[random.choice(listed, min(len(listed), len(valid.pairs)), replace=False)]
+    return np.concatenate([valid.pairs, extra]), np.pad(valid.labels, (0, len(extra)))
 
 
 def mean_log_rank(scores: NDArray, labels: NDArray) -> float:

@@ -12,6 +12,8 @@ from tagboard.models.link_loop import LinkNetwork, in_chunks
 from tagboard.models.sparse import SparseMatrix, gather, keep_entries, row_of_entries, with_values
 from tagboard.models.view import GraphView
 
+NEGLIGIBLE = 1e-4
+
 
 class CommonNeighbourSum(nn.Module):
     """MLP(c) for each pair, where c sums h_w + MLP(h_w) over its common neighbours w."""
@@ -60,7 +62,15 @@ class NCNCDecoder(NCNDecoder):
     sample_in_training, sample_in_scoring = 4, 128
     """About how many such neighbours are looked at per end. Those drawn stand for the rest."""
 
+    def __init__(self, width: int, dropout: float = 0.0, warm_up: int = 0) -> None:
+        """The first `warm_up` training steps are NCN's: an untrained model completes nothing of use."""
+        super().__init__(width, dropout)
+        self.warm_up = warm_up
+
     def decode(self, view: GraphView, h: Tensor, pairs: NDArray) -> Tensor:
+        if self.training and self.warm_up:
+            self.warm_up -= 1
+            return super().decode(view, h, pairs)
         members = self.completed_neighbours(view, h, pairs)
         size = len(pairs) if self.training else LinkNetwork.chunk_size
         return in_chunks(lambda rows: self.logits(h, pairs[rows], members[rows]), len(pairs), size)
@@ -74,6 +84,7 @@ class NCNCDecoder(NCNDecoder):
         keys = np.minimum(others, candidates).astype(np.int64) * len(h) + np.maximum(others, candidates)
         distinct, position = np.unique(keys, return_inverse=True)
         chances = self._chances(view, h, np.stack(np.divmod(distinct, len(h)), axis=1))[position]
+        chances[chances < NEGLIGIBLE] = 0  # most are, which leaves most pairs without a member
         chances[others == candidates] = 0  # a pair that is an edge already has each end beside the other
         for side, own in zip(sides, np.split(chances, [sides[0].nnz]), strict=True):
             common = common + with_values(side, side.data * own)

@@ -1,7 +1,8 @@
 """What the link loop and the node loop share: Adam, early stopping, and the one checkpoint."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,8 @@ class Training:
     """Stop after this many epochs with no better validation score."""
     check_every: int = 1
     """Epochs between two validations."""
+    averaging: float = 0.0
+    """Validate and keep a moving average of the weights, which decays by this factor a step."""
 
 
 def train(
@@ -30,6 +33,7 @@ def train(
     """
     groups = _parameter_groups(network, settings.learning_rate)
     optimizer = torch.optim.Adam(groups, weight_decay=settings.weight_decay, fused=True)
+    average = _MovingAverage([weight for group in groups for weight in group["params"]], settings.averaging)
     history: list[float] = []
     best_epoch, best_score, best_state = 0, -math.inf, _state(network)
     for epoch in range(1, settings.epochs + 1):
@@ -40,18 +44,42 @@ def train(
             loss.backward()
             optimizer.step()
             optimizer.zero_grad()
+            average.update()
         if epoch % settings.check_every and epoch < settings.epochs:
             continue
         network.eval()
-        with torch.no_grad():
+        with torch.no_grad(), average.in_place():
             history.append(validate())
-        if history[-1] >= best_score:
-            best_epoch, best_score, best_state = epoch, history[-1], _state(network)
-        elif epoch - best_epoch >= settings.patience:
+            if history[-1] >= best_score:
+                best_epoch, best_score, best_state = epoch, history[-1], _state(network)
+        if epoch - best_epoch >= max(settings.patience, 1):
             break
     network.load_state_dict(best_state, strict=False)
     network.eval()
     return history
+
+
+class _MovingAverage:
+    def __init__(self, weights: list[Tensor], decay: float) -> None:
+        self.decay, self.steps = decay, 0
+        self.pairs = [(weight, weight.detach().clone()) for weight in weights] if decay else []
+
+    @torch.no_grad()
+    def update(self) -> None:
+        self.steps += 1
+        share = (1 - self.decay) / (1 - self.decay**self.steps)  # the initial weights get none
+        for weight, mean in self.pairs:
+            mean.lerp_(weight, share)
+
+    @contextmanager
+    def in_place(self) -> Iterator[None]:
+        self._swap()
+        yield
+        self._swap()
+
+    def _swap(self) -> None:
+        for weight, mean in self.pairs:
+            weight.data, mean.data = mean.data, weight.data
 
 
 def _parameter_groups(network: nn.Module, default_rate: float) -> list[dict[str, Any]]:
