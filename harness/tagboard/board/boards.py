@@ -8,8 +8,9 @@ from typing import NamedTuple
 from tagboard.board.contrasts import score_difference
 from tagboard.board.dominance import Duel, profile_duel
 from tagboard.board.gains import Fusion, fusion_of
-from tagboard.board.measures import Contestant
+from tagboard.board.measures import Contestant, Measured
 from tagboard.board.ranks import Rank, ranks
+from tagboard.metrics.equations import AXES, Axis
 from tagboard.metrics.significance import Difference
 from tagboard.schema.factsheet import Factsheet
 from tagboard.schema.versions import HEADLINE, METRICS, Task
@@ -70,6 +71,19 @@ class Board:
         rank_of = dict(zip(scored, found, strict=True))
         field = {each.name: each for each in self.contestants}
         return [Row(each, rank_of.get(each), fusion_of(each, field)) for each in self.contestants]
+
+    @cached_property
+    def ranked(self) -> int:
+        return sum(row.rank is not None for row in self.rows)
+
+    @cached_property
+    def ranges(self) -> dict[Axis, tuple[float, float]]:
+        """The lowest and highest value of each measure that any entry has."""
+        values = {
+            axis: [found.value for each in self.contestants if isinstance(found := each.measures[axis], Measured)]
+            for axis in AXES
+        }
+        return {axis: (min(known), max(known)) for axis, known in values.items() if known}
 
     @cached_property
     def by_name(self) -> dict[str, Row]:

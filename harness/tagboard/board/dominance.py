@@ -7,7 +7,7 @@ from tagboard.board.contrasts import Contrast, Term, interval_of, minus
 from tagboard.board.gains import Fusion, Gain
 from tagboard.board.measures import HIGHER_IS_BETTER, Contestant, Measured
 from tagboard.metrics.equations import AXES, Axis
-from tagboard.metrics.significance import sign_of
+from tagboard.metrics.significance import Difference, Interval, sign_of
 
 
 @dataclass(frozen=True)
@@ -39,33 +39,38 @@ def profile_duel(first: Fusion, second: Fusion) -> Duel | None:
             contrasts[axis] = minus(ours.contrast, theirs.contrast)
     if "cmt" in contrasts and _source(first) != _source(second):
         del contrasts["cmt"]
-    return _duel(contrasts)
+    return _duel(_intervals(contrasts))
 
 
-def measure_duel(first: Contestant, second: Contestant) -> Duel | None:
-    """On the seven measures themselves, which entries of any modality have."""
+def measure_duel(first: Contestant, second: Contestant, difference: Difference | None) -> Duel | None:
+    """On the seven measures themselves, which entries of any modality have. `difference` is that of their scores."""
+    if difference is None:
+        return None
     contrasts: dict[Axis, Contrast] = {}
-    for axis in AXES:
+    for axis in AXES[1:]:
         ours, theirs = first.measures[axis], second.measures[axis]
         if axis == "cmt" and first.arrivals:
             theirs = second.transfer_from(first.arrivals[0])
         if isinstance(ours, Measured) and isinstance(theirs, Measured):
             sign = 1 if axis in HIGHER_IS_BETTER else -1
             contrasts[axis] = {first: Term(sign, ours), second: Term(-sign, theirs)}
-    return _duel(contrasts)
+    return _duel({"ssp": difference.interval} | _intervals(contrasts))
 
 
 def _source(fusion: Fusion) -> tuple[str, str]:
     return fusion.fused.arrivals[0].source_key
 
 
-def _duel(contrasts: Mapping[Axis, Contrast]) -> Duel | None:
+def _intervals(contrasts: Mapping[Axis, Contrast]) -> dict[Axis, Interval | None]:
+    return {axis: interval_of(axis, contrast) if contrast else (0, 0) for axis, contrast in contrasts.items()}
+
+
+def _duel(intervals: Mapping[Axis, Interval | None]) -> Duel | None:
     """None without the headline score, or where an axis rests on one run: the cheaper entry would always win."""
-    if "ssp" not in contrasts:
+    if "ssp" not in intervals:
         return None
     by_sign: dict[int, list[Axis]] = {1: [], -1: [], 0: []}
-    for axis, contrast in contrasts.items():
-        interval = interval_of(axis, contrast) if contrast else (0, 0)
+    for axis, interval in intervals.items():
         if interval is None:
             return None
         by_sign[sign_of(interval)].append(axis)

@@ -21,6 +21,7 @@ USUAL_SOURCE = "cora"
 @dataclass(frozen=True)
 class Missing:
     reason: str
+    """A clause, with no capital or full stop."""
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,8 @@ class Contestant:
 
 
 def why_missing(sheet: Factsheet, path: str) -> Missing:
-    return Missing(sheet.not_measured.get(path, "not measured"))
+    reason = sheet.not_measured.get(path, "not measured").rstrip(".")
+    return Missing(reason[:1].lower() + reason[1:] if reason[1:2].islower() or reason[1:2] == " " else reason)
 
 
 def _gap_interval(fairness: Fairness) -> Interval | None:

@@ -65,7 +65,6 @@ def _around(board: Board, focus: Collection[str]) -> list[Row]:
 
 
 def _places(board: Board, focus: Collection[str]) -> Iterator[str]:
-    ranked = sum(row.rank is not None for row in board.rows)
     for row in board.rows:
         if row.name in focus and row.rank:
-            yield f"{row.name} would rank {row.rank.place} of {ranked}{', tied' if row.rank.shared else ''}."
+            yield f"{row.name} would rank {row.rank.place} of {board.ranked}{', tied' if row.rank.shared else ''}."

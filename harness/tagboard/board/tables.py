@@ -155,7 +155,7 @@ def profile_table(board: Board, row: Row) -> Table:
         lines.append(line)
     columns = ["Measure", "", "Value", *(["Gain", "Interval", "Against"] if fusion else [])]
     notes = [wording.verdict_sentence(fusion)] if fusion else []
-    notes += [f"No {', '.join(names)}: {reason.rstrip('.')}." for reason, names in reasons.items()]
+    notes += [f"No {', '.join(names)}: {reason}." for reason, names in reasons.items()]
     return Table(f"{row.name} on {board.label}", columns, "llrrrl"[: len(columns)], lines, notes)
 
 

@@ -74,7 +74,7 @@ def verdict(fusion: Fusion) -> str:
 def verdict_sentence(fusion: Fusion) -> str:
     gain = fusion.gains["ssp"]
     if isinstance(gain, Missing):
-        return f"No fusion gain can be given: {gain.reason.rstrip('.')}."
+        return f"No fusion gain can be given: {gain.reason}."
     finding = {
         "gain": "Fusion helped: it is clearly above every baseline.",
         "loss": "Fusion hurt: it is clearly below a baseline.",

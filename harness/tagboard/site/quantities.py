@@ -1,0 +1,64 @@
+"""Times, sizes and counts, as the pages print them."""
+
+import json
+import math
+
+from tagboard.schema.factsheet import Cost
+from tagboard.schema.manifest import Params
+
+
+def figure(value: float) -> str:
+    """Three significant digits, and never an exponent in the usual range."""
+    if abs(value) >= 100:
+        return f"{value:,.0f}"
+    return f"{value:.3g}" if value == 0 or abs(value) >= 1e-4 else f"{value:.1e}"
+
+
+def _in_units(value: float, units: tuple[tuple[float, str], ...]) -> str:
+    size, unit = next((each for each in units if value >= each[0] * 0.9995), units[-1])
+    return f"{figure(value / size)}{unit}"
+
+
+def seconds(time: float) -> str:
+    return _in_units(time, ((1, "\xa0s"), (1e-3, "\xa0ms"), (1e-6, "\xa0µs")))
+
+
+def duration(time: float) -> str:
+    return seconds(time) if time < 60 else _in_units(time, ((3600, "\xa0h"), (60, "\xa0min")))
+
+
+def memory(size: float) -> str:
+    return _in_units(size, ((2**30, "\xa0GiB"), (2**20, "\xa0MiB")))
+
+
+def count(number: float) -> str:
+    return _in_units(number, ((1e9, "B"), (1e6, "M"), (1e3, "k"), (1, "")))
+
+
+def times(ratio: float) -> str:
+    return f"{figure(ratio)}×" if ratio >= 100 else f"{float(f'{ratio:.2g}'):g}×"
+
+
+def overhead(ratio: float) -> str:
+    """FOR as a multiple of the GCN's time."""
+    return times(ratio + 1)
+
+
+def settings(params: Params) -> str:
+    return ", ".join(f"{name}\xa0=\xa0{json.dumps(value, ensure_ascii=False)}" for name, value in params.items())
+
+
+def parameters(cost: Cost) -> int | None:
+    """The model's and its encoders'; None where there are none to count."""
+    return (cost.parameters or 0) + cost.encoder_parameters or None
+
+
+def statistic(value: bool | int | float) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:,}" if isinstance(value, int) else figure(value)
+
+
+def share(value: float, low: float, high: float) -> float:
+    """How far from `low` to `high`, in percent, for drawing."""
+    return 50.0 if math.isclose(low, high) else round(100 * min(max((value - low) / (high - low), 0), 1), 1)

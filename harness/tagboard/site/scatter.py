@@ -1,0 +1,140 @@
+"""The geometry of a scatter plot with a logarithmic x axis, and of labels that keep clear of each other."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagboard.board.dominance import pareto_front
+
+# Labels are set in an 11 px monospace font, so their size is known without a browser.
+_CHARACTER, _LINE, _MARK = 6.7, 14.0, 5.5
+_LONGEST_LABEL = 26
+_LEFT, _RIGHT, _TOP, _BOTTOM = 48, 12, 12, 46
+_DIRECTIONS = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (0.7, -0.7), (-0.7, -0.7), (0.7, 0.7), (-0.7, 0.7)])
+_GAPS = (9, 20, 34)
+_STEPS = np.concatenate([_DIRECTIONS * gap for gap in _GAPS])
+_ALONG = np.linspace(0.35, 1, 6)[:, None, None]
+
+
+@dataclass(frozen=True)
+class Datum:
+    name: str
+    x: float
+    y: float
+    kind: str
+    address: str
+    tip: str
+
+
+@dataclass(frozen=True)
+class Label:
+    text: str
+    x: float
+    y: float
+    leader: tuple[float, float] | None
+    """Where a line from the mark ends, for a label that is not beside it."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    datum: Datum
+    x: float
+    y: float
+    on_front: bool
+    label: Label | None
+
+
+@dataclass(frozen=True)
+class Scatter:
+    width: int
+    height: int
+    frame: tuple[int, int, int, int]
+    """Left, top, right, bottom."""
+    x_ticks: Sequence[tuple[float, str]]
+    y_ticks: Sequence[tuple[float, str]]
+    marks: Sequence[Mark]
+    front: str
+    """An SVG path."""
+
+
+def scatter(data: Sequence[Datum], size: tuple[int, int], x_text: Callable[[float], str], front: bool) -> Scatter:
+    """With `front`, lower x and higher y are better. Every x is positive."""
+    width, height = size
+    left, top, right, bottom = frame = (_LEFT, _TOP, width - _RIGHT, height - _BOTTOM)
+    x_low, x_high = _padded([math.log10(datum.x) for datum in data], least=0.6)
+    y_low, y_high = _padded([datum.y for datum in data], least=2)
+
+    def across(value: float) -> float:
+        return round(left + (math.log10(value) - x_low) / (x_high - x_low) * (right - left), 1)
+
+    def down(value: float) -> float:
+        return round(bottom - (value - y_low) / (y_high - y_low) * (bottom - top), 1)
+
+    places = [(across(datum.x), down(datum.y)) for datum in data]
+    best = pareto_front([(datum.x, datum.y) for datum in data]) if front else []
+    by_claim = sorted(range(len(data)), key=lambda index: (index not in best, -data[index].y))
+    labels = _labels(places, {index: data[index].name for index in by_claim}, frame)
+    steps = "".join(f"H{places[index][0]}V{places[index][1]}" for index in best[1:])
+    return Scatter(
+        width,
+        height,
+        frame,
+        [(across(value), x_text(value)) for value in _log_ticks(x_low, x_high, most=(right - left) // 58)],
+        [(down(value), f"{value:g}") for value in _linear_ticks(y_low, y_high)],
+        [Mark(datum, *places[index], index in best, labels.get(index)) for index, datum in enumerate(data)],
+        f"M{places[best[0]][0]} {places[best[0]][1]}{steps}H{right}" if best else "",
+    )
+
+
+def _padded(values: Sequence[float], least: float) -> tuple[float, float]:
+    low, high = min(values), max(values)
+    margin = max((high - low) * 0.08, (least - (high - low)) / 2)
+    return low - margin, high + margin
+
+
+def _linear_ticks(low: float, high: float) -> list[float]:
+    unit = 10 ** math.floor(math.log10((high - low) / 7))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if (high - low) / (unit * factor) <= 7)
+    return [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def _log_ticks(low: float, high: float, most: int) -> list[float]:
+    powers = range(math.floor(low), math.ceil(high) + 1)
+    factors = (1, 2, 5) if (high - low) * 3.4 <= most else (1,)
+    ticks = [factor * 10.0**power for power in powers for factor in factors]
+    ticks = [tick for tick in ticks if low <= math.log10(tick) <= high]
+    return ticks[:: math.ceil(len(ticks) / most) or 1]
+
+
+def _labels(
+    places: Sequence[tuple[float, float]], names: dict[int, str], frame: tuple[int, int, int, int]
+) -> dict[int, Label]:
+    """Each name in turn takes the nearest free spot. One that finds none is left to its mark's tooltip."""
+    centres = np.array(places)
+    taken = np.hstack([centres - _MARK, centres + _MARK])
+    labels = {}
+    for index, name in names.items():
+        text = name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"
+        half = np.array([len(text) * _CHARACTER, _LINE]) / 2
+        ends = centres[index] + _STEPS
+        middles = ends + np.sign(_STEPS) * half
+        boxes = np.hstack([middles - half, middles + half])
+        leaders = np.tile(centres[index] + _ALONG * _STEPS, 2)
+        is_far = np.arange(len(_STEPS)) >= len(_DIRECTIONS)
+        crosses = _overlaps(leaders.reshape(-1, 4), np.delete(taken, index, axis=0)).reshape(len(_ALONG), -1)
+        is_inside = (boxes[:, :2] >= frame[:2]).all(axis=1) & (boxes[:, 2:] <= frame[2:]).all(axis=1)
+        free = np.flatnonzero(is_inside & ~_overlaps(boxes, taken) & ~(is_far & crosses.any(axis=0)))
+        if len(free):
+            spot = free[0]
+            taken = np.vstack([taken, boxes[spot], *([leaders[:, spot]] if is_far[spot] else [])])
+            x, y, end_x, end_y = np.round([*middles[spot], *ends[spot]], 1).tolist()
+            labels[index] = Label(text, x, round(y + 3.8, 1), (end_x, end_y) if is_far[spot] else None)
+    return labels
+
+
+def _overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Whether each box (left, top, right, bottom) meets any of the others."""
+    left, top, right, bottom = boxes.T[:, :, None]
+    return ((left < others[:, 2]) & (right > others[:, 0]) & (top < others[:, 3]) & (bottom > others[:, 1])).any(axis=1)
