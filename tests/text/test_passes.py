@@ -1,0 +1,121 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer.modules import Dense, Normalize, Pooling, Transformer
+
+from support.encoders import graph_with_states, some_texts, tiny_model
+from tagboard.errors import TagboardError
+from tagboard.schema.manifest import Encoder
+from tagboard.text import passes
+from tagboard.text.packed import PackedEncoder
+from tagboard.text.padded import PaddedEncoder
+
+TEXTS = [*some_texts(30), "w1 " * 190, "w2 w3", "w3 w2", "w1 [PAD] w2", "unheard of"]
+
+
+@torch.inference_mode()
+def encoded(folder, draft, texts=TEXTS, **settings):
+    encoder = Encoder(model="tiny", **settings)
+    network = passes.load_network(folder, encoder, "cpu", "float32")
+    draft.mkdir(exist_ok=True)
+    passes.encode_set(network, texts, encoder, draft)
+    return type(network), np.load(draft / "embeddings.npy")
+
+
+@pytest.mark.parametrize(
+    ("kind", "path"),
+    [("bert", PackedEncoder), ("mpnet", PackedEncoder), ("roberta", PackedEncoder), ("electra", PaddedEncoder)],
+)
+def test_embeddings_and_states_equal_the_libraries(tmp_path, kind, path):
+    folder = tiny_model(tmp_path / "model", kind)
+    used, embeddings = encoded(folder, tmp_path / "out", token_states=True)
+    assert used is path
+    np.testing.assert_allclose(embeddings, SentenceTransformer(str(folder)).encode(TEXTS), atol=1e-4)
+    expected = graph_with_states(folder, TEXTS).token_states["text"]
+    np.testing.assert_array_equal(np.diff(np.load(tmp_path / "out/offsets.npy")), expected.lengths)
+    np.testing.assert_allclose(np.load(tmp_path / "out/states.npy"), np.concatenate(expected.blocks), atol=5e-3)
+
+
+@pytest.mark.parametrize("kind", ["bert", "electra"])
+@pytest.mark.parametrize(("pooling", "mode"), [("cls", "cls"), ("max", "max"), ("last", "lasttoken")])
+def test_the_manifest_sets_pooling_prefix_and_length(tmp_path, kind, pooling, mode):
+    folder = tiny_model(tmp_path / "model", kind)
+    _, embeddings = encoded(folder, tmp_path / "out", pooling=pooling, prefix="query: ", max_tokens=12)
+    peer = SentenceTransformer(modules=[Transformer(str(folder), max_seq_length=12), Pooling(32, mode)])
+    np.testing.assert_allclose(embeddings, peer.encode([f"query: {text}" for text in TEXTS]), atol=1e-4)
+
+
+@pytest.mark.parametrize("dense", [False, True])
+def test_a_model_keeps_its_own_settings(tmp_path, dense):
+    first = Transformer(str(tiny_model(tmp_path / "base")), max_seq_length=9)
+    peer = SentenceTransformer(modules=[first, Pooling(32, "cls"), *[Dense(32, 8)] * dense, Normalize()])
+    peer.save(str(tmp_path / "model"), create_model_card=False)
+    used, embeddings = encoded(tmp_path / "model", tmp_path / "out")
+    assert used is (PaddedEncoder if dense else PackedEncoder)
+    np.testing.assert_allclose(embeddings, peer.encode(TEXTS), atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["mpnet", "electra"])
+def test_a_limit_beyond_the_models_positions_is_cut_to_them(tmp_path, kind):
+    folder = tiny_model(tmp_path / "model", kind)
+    encoded(folder, tmp_path / "out", ["w1 " * 500], max_tokens=9999)
+    assert np.load(tmp_path / "out/offsets.npy")[-1] == {"mpnet": 200, "electra": 202}[kind]
+
+
+def test_a_decoder_gives_its_last_token(tmp_path):
+    from transformers import AutoModel, AutoTokenizer
+
+    folder = tiny_model(tmp_path / "model", "llama")
+    _, embeddings = encoded(folder, tmp_path / "out", ["w1 w2 w3 w4", "w5", ""])
+    model, tokenizer = AutoModel.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    for text, embedding in zip(["w1 w2 w3 w4", "w5", "[SEP]"], embeddings, strict=True):
+        alone = model(tokenizer(text, return_tensors="pt")["input_ids"]).last_hidden_state[0, -1]
+        np.testing.assert_allclose(embedding, alone.detach(), atol=1e-4)
+
+
+def test_attention_scores_too_large_for_a_plain_exponential(tmp_path):
+    from safetensors.torch import load_file, save_file
+
+    folder = tiny_model(tmp_path / "model")
+    weights = load_file(folder / "model.safetensors")
+    weights = {name: weight * (100 if "0.attention.self.query" in name else 1) for name, weight in weights.items()}
+    save_file(weights, folder / "model.safetensors")
+    _, embeddings = encoded(folder, tmp_path / "out")
+    np.testing.assert_allclose(embeddings, SentenceTransformer(str(folder)).encode(TEXTS), atol=1e-3)
+
+
+def test_a_model_with_code_of_its_own_is_refused(tmp_path):
+    folder = tiny_model(tmp_path / "model")
+    (folder / "modules.json").write_text(json.dumps([{"idx": 0, "name": "0", "path": "", "type": "custom.Module"}]))
+    with pytest.raises(TagboardError, match=r"code of its own \(custom.Module\)"):
+        encoded(folder, tmp_path / "out")
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_an_interrupted_pass_resumes(tmp_path, monkeypatch, damaged):
+    folder, texts, batches = tiny_model(tmp_path / "model"), some_texts(100 * torch.get_num_threads(), 190), []
+    plain = PackedEncoder.__call__
+
+    def counted(self, tokens, lengths):
+        if len(batches) == stop_after:
+            raise KeyboardInterrupt
+        batches.append(lengths)
+        return plain(self, tokens, lengths)
+
+    monkeypatch.setattr(PackedEncoder, "__call__", counted)
+    monkeypatch.setattr(passes, "_SAVE_EVERY_SECONDS", -1)
+    stop_after = None
+    encoded(folder, tmp_path / "whole", texts, token_states=True)
+    whole, batches, stop_after = batches, [], 3
+    with pytest.raises(KeyboardInterrupt):
+        encoded(folder, tmp_path / "out", texts, token_states=True)
+    if damaged:
+        (tmp_path / "out/states.npy").write_bytes((tmp_path / "out/states.npy").read_bytes()[:1000])
+    batches, stop_after = [], None
+    encoded(folder, tmp_path / "out", texts, token_states=True)
+    assert batches == (whole if damaged else whole[3:])
+    for name in ("embeddings.npy", "states.npy", "offsets.npy"):
+        assert (tmp_path / "out" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
