@@ -14,7 +14,7 @@ FENCE = re.compile(r'^(<!-- not run: .+ -->\n)?```(\w*)(?: title="(.+)")?\n((?s:
 
 
 def steps(page):
-    """(language, file name, text). A page's Python blocks share one namespace, so they run as one, in the last's place."""
+    """(language, file name, text). A page's Python blocks share their names, so they run as one, where the last is."""
     blocks = [(language, name, text) for skip, language, name, text in FENCE.findall(page.read_text()) if not skip]
     blocks = [block for block in blocks if block[1] or block[0] in ("python", "console")]
     code = [place for place, (language, name, _) in enumerate(blocks) if language == "python" and not name]

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
         TokenStates,
     )
     from tagboard.data.dataset import Dataset
-    from tagboard.data.store import load
+    from tagboard.data.own import from_files, from_frames, from_networkx, from_pyg
+    from tagboard.data.store import load, save
     from tagboard.errors import TagboardError
     from tagboard.runner.notebook import evaluate
 
@@ -30,7 +31,12 @@ __all__ = [
     "TagboardError",
     "TokenStates",
     "evaluate",
+    "from_files",
+    "from_frames",
+    "from_networkx",
+    "from_pyg",
     "load",
+    "save",
 ]
 
 # Imported on first use, so that the command starts at once. The rest is in `contract`.
@@ -38,7 +44,9 @@ _MODULES = {
     "Dataset": "data.dataset",
     "TagboardError": "errors",
     "evaluate": "runner.notebook",
+    **dict.fromkeys(("from_files", "from_frames", "from_networkx", "from_pyg"), "data.own"),
     "load": "data.store",
+    "save": "data.store",
 }
 
 
