@@ -14,7 +14,8 @@ from tagboard.errors import EntryError, TagboardError
 from tagboard.files import write_atomically
 from tagboard.paths import cache_dir
 from tagboard.progress import say
-from tagboard.runner.worker import stop_workers_of
+from tagboard.runner.remote import StoppedError
+from tagboard.runner.worker import also_stopping, stop_workers_of
 
 _CONNECT_SECONDS = 15
 
@@ -35,13 +36,15 @@ def cluster_executor(address: str) -> Iterator[Executor]:
     marker = cache_dir("runs") / f"cluster-{uuid.uuid4().hex}"
     with client:
         executor = _ClusterExecutor(client, marker)
+        give_up = partial(executor.shutdown, wait=False, cancel_futures=True)
         try:
             write_atomically(marker, "")
             if not client.nthreads():
                 say(f"The cluster at {address} has no workers yet; runs start when they join.")
-            yield executor
+            with also_stopping(give_up):
+                yield executor
         finally:
-            executor.shutdown(wait=False, cancel_futures=True)
+            give_up()
             marker.unlink(missing_ok=True)
 
 
@@ -49,18 +52,23 @@ class _ClusterExecutor(Executor):
     def __init__(self, client: Any, marker: Path) -> None:
         self._client, self._marker = client, marker
         self._open: dict[Future, Any] = {}
+        self._closed, self._lock = False, threading.Lock()
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future:
         # One opaque callable, so that Dask looks for no tasks of its own among the arguments.
         task = partial(_perform, self._marker, partial(fn, *args, **kwargs))
         future: Future = Future()
-        self._open[future] = remote = self._client.submit(task, key=f"tagboard-{uuid.uuid4().hex}")
+        with self._lock:
+            if self._closed:
+                raise StoppedError
+            self._open[future] = remote = self._client.submit(task, key=f"tagboard-{uuid.uuid4().hex}")
         future.add_done_callback(self._release)
         remote.add_done_callback(partial(_settle, future))
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        futures = list(self._open)
+        with self._lock:
+            self._closed, futures = True, list(self._open)
         if cancel_futures:
             for future in futures:
                 future.cancel()

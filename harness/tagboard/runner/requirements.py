@@ -2,14 +2,16 @@
 
 import json
 import platform
-import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from importlib.metadata import distributions
+from importlib import metadata
 from pathlib import Path
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
 
 from tagboard.errors import EntryError
 from tagboard.files import built_once, digest_of
@@ -22,59 +24,82 @@ _PIP_SECONDS = 1800
 def install_requirements(requires: Sequence[str]) -> Path | None:
     """The folder to append to a worker's import path, or None if the harness has these versions already.
 
-    Nothing of a wheel runs here: source packages are refused, and the folder's `.pth` files are never read.
+    Nothing of a package runs here: only wheels are taken, and the folder's `.pth` files are never read.
     """
-    if not requires:
-        return None
-    installed = _installed()
-    if all(_normalised(pin) in installed for pin in requires):
-        return None
-    key = digest_of([sys.version, platform.machine(), *sorted(requires), *installed])[:32]
-    packages = cache_dir("requirements") / key / "packages"
-    built_once(packages.parent, lambda folder: _install(requires, installed, folder / packages.name))
+    try:
+        if not (lacking := _lacking(requires)):
+            return None
+        key = digest_of([sys.version, platform.machine(), *sorted(requires), repr(sorted(_installed().items()))])
+        packages = cache_dir("requirements") / key[:32] / "packages"
+
+        def install(folder: Path) -> None:
+            with progress(f"Installing {', '.join(requires)}", None):
+                _pip("--target", str(folder / packages.name), *_with_dependencies(lacking))
+
+        built_once(packages.parent, install)
+    except (EntryError, InvalidRequirement) as error:
+        raise EntryError(f"Could not install {', '.join(requires)}: {error}") from error
     return packages
 
 
 @cache
-def _installed() -> list[str]:
-    first_on_path = {_normalised(each.name): each.version for each in reversed([*distributions()]) if each.name}
-    return sorted(f"{name}=={version}" for name, version in first_on_path.items())
+def _installed() -> dict[str, str]:
+    first_on_path_last = reversed([*metadata.distributions()])
+    return {canonicalize_name(each.name): each.version for each in first_on_path_last if each.name}
 
 
-def _normalised(pin: str) -> str:
-    name, equals, version = pin.partition("==")
-    return name.lower().replace("_", "-").replace(".", "-") + equals + version
+def _lacking(requirements: Iterable[str], extras: Iterable[str] = ()) -> set[Requirement]:
+    """Those that apply here and that the harness's own environment does not meet."""
+    lacking = set()
+    for requirement in map(Requirement, requirements):
+        if requirement.marker and not any(requirement.marker.evaluate({"extra": each}) for each in ("", *extras)):
+            continue
+        requirement.marker = None
+        version = _installed().get(canonicalize_name(requirement.name))
+        if requirement.url:
+            raise EntryError(f"it needs {requirement}, and only wheels from the package index are installed.")
+        if version is None:
+            lacking.add(requirement)
+        elif not requirement.specifier.contains(version, prereleases=True):
+            raise EntryError(f"it needs {requirement}, and Tagboard runs on {requirement.name} {version}.")
+        elif new_extras := requirement.extras.difference(extras):
+            lacking |= _lacking(metadata.requires(requirement.name) or (), {*extras, *new_extras})
+    return lacking
 
 
-def _install(requires: Sequence[str], installed: list[str], target: Path) -> None:
-    with progress(f"Installing {', '.join(requires)}", None), tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        (folder / "constraints.txt").write_text("\n".join(installed))
-        # Resolving against this environment leaves out what it has, so torch is never fetched twice.
-        _pip(folder, requires, "--dry-run", "--report", "plan.json", "--constraint", "constraints.txt", *requires)
-        plan = json.loads((folder / "plan.json").read_bytes())["install"]
-        missing = [f"{each['metadata']['name']}=={each['metadata']['version']}" for each in plan]
-        target.mkdir()
-        if missing:
-            _pip(folder, requires, "--no-deps", "--target", str(target), *missing)
-            shutil.rmtree(target / "bin", ignore_errors=True)
+def _with_dependencies(wanted: set[Requirement]) -> list[str]:
+    """Followed a level at a time, since pip's own resolver builds a dependency that is given by its address."""
+    while True:
+        with tempfile.TemporaryDirectory() as folder:
+            report = Path(folder, "report.json")
+            _pip("--dry-run", "--report", str(report), *sorted(map(str, wanted)))
+            chosen = [each["metadata"] for each in json.loads(report.read_bytes())["install"]]
+        needed: set[Requirement] = set()
+        for package in chosen:
+            name = canonicalize_name(package["name"])
+            extras = {extra for each in wanted if canonicalize_name(each.name) == name for extra in each.extras}
+            needed |= _lacking(package.get("requires_dist", ()), extras)
+        if needed <= wanted:
+            return [f"{package['name']}=={package['version']}" for package in chosen]
+        wanted = wanted | needed
 
 
-def _pip(folder: Path, requires: Sequence[str], *arguments: str) -> None:
-    command = [sys.executable, "-m", "pip", "install", "--only-binary", ":all:", "--disable-pip-version-check"]
+def _pip(*arguments: str) -> None:
+    command = [sys.executable, "-P", "-m", "pip", "install", "--only-binary", ":all:", "--no-deps", "--no-input"]
     try:
-        subprocess.run(
-            [*command, "--no-input", *arguments],
-            cwd=folder,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            timeout=_PIP_SECONDS,
-            check=True,
-        )
-    except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
-        said = error.output[-1500:] if isinstance(error, subprocess.CalledProcessError) else "(it timed out)"
+        with tempfile.TemporaryDirectory() as empty:  # where no name can be taken for a file
+            subprocess.run(
+                [*command, "--disable-pip-version-check", *arguments],
+                cwd=empty,
+                capture_output=True,
+                text=True,
+                timeout=_PIP_SECONDS,
+                check=True,
+            )
+    except subprocess.TimeoutExpired as error:
+        raise EntryError(f"pip took more than {_PIP_SECONDS // 60} minutes.") from error
+    except subprocess.CalledProcessError as error:
         raise EntryError(
-            f"Could not install {', '.join(requires)}. Each must have a wheel for this platform, "
-            f"and agree with the versions that Tagboard runs on (`pip list`). pip said:\n{said.strip()}"
+            "each package must have a wheel for this platform. If two versions conflict, pin the dependency "
+            f"in `requires` too. pip said:\n{error.stderr[-1500:].strip()}"
         ) from error

@@ -4,7 +4,7 @@ import shutil
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -24,6 +24,7 @@ _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS
 
 _live: dict[Worker, threading.Thread] = {}
 _stopped_threads: WeakSet[threading.Thread] = WeakSet()
+_on_stop: list[Callable[[], None]] = []
 _lock = threading.Lock()
 
 
@@ -88,6 +89,18 @@ def stop_workers() -> None:
         _stopped_threads.update(set(threading.enumerate()) - {threading.current_thread(), threading.main_thread()})
         for worker in _live:
             worker.stop()
+    for stop in _on_stop:
+        stop()
+
+
+@contextmanager
+def also_stopping(stop: Callable[[], None]) -> Iterator[None]:
+    """Within the block, `stop_workers` calls this too: for runs on other machines."""
+    _on_stop.append(stop)
+    try:
+        yield
+    finally:
+        _on_stop.remove(stop)
 
 
 def stop_workers_of(thread: threading.Thread) -> None:

@@ -3,20 +3,18 @@
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any, Literal
 
 from tagboard.errors import TagboardError
-from tagboard.protocol.features import Features, compute_features
 from tagboard.protocol.preparation import Preparation
 from tagboard.protocol.questions import Questions
 from tagboard.protocol.scope import Scope
 from tagboard.runner.limits import Limits
-from tagboard.runner.requirements import install_requirements
-from tagboard.runner.sandbox import confine
-from tagboard.runner.worker import ModelSpec, WorkerOptions, stop_workers_of, warm_up
-from tagboard.schema.entries import Entry, find_entry
+from tagboard.runner.materials import Materials, bare_spec
+from tagboard.runner.worker import WorkerOptions, stop_workers_of, warm_up
+from tagboard.schema.entries import find_entry
 from tagboard.schema.manifest import SIDES
 from tagboard.schema.versions import Task
 from tagboard.submission import behaviour
@@ -72,19 +70,18 @@ def check_entry(reference: str, *, device: str = "cpu", sandbox: bool = False) -
         yield Verdict("fit", None, "skipped", "It needs a GPU: give --device cuda to run the other checks.")
         return
     options = WorkerOptions(sandbox=sandbox, limits=Limits(seconds=CHECK_SECONDS), watch_inputs=True)
-    for task in entry.manifest.tasks:
-        warm_up(ModelSpec(entry.folder, entry.manifest.table(task).entry), options)
-    for task in entry.manifest.tasks:
-        try:
-            sets = _questions(task).text_sets()
-            features = compute_features(entry.manifest, sets, device, confine if sandbox else None)
-            trial_of = partial(_trial, task=task, device=device, options=options, features=features)
-            trial = trial_of(entry)
-        except TagboardError as error:
-            yield Verdict("fit", task, "failed", str(error))
-            continue
-        # A half that is an entry of its own has been through these checks itself.
-        yield from _check_task(trial, [trial_of(half) for half in halves if half.manifest.ablation_of])
+    tasks = entry.manifest.tasks
+    for task in tasks:
+        warm_up(bare_spec(entry, task), options)
+    try:
+        materials = Materials.gather(entry, [_questions(task) for task in tasks], device, sandbox)
+    except TagboardError as error:
+        yield Verdict("fit", None, "failed", str(error))
+        return
+    # A half that is an entry of its own has been through these checks itself.
+    own_halves = [replace(materials, entry=half) for half in halves if half.manifest.ablation_of]
+    for task in tasks:
+        yield from _check_task(_trial(materials, task, options), [_trial(half, task, options) for half in own_halves])
 
 
 def _check_task(trial: Trial, halves: list[Trial]) -> Iterator[Verdict]:
@@ -137,7 +134,6 @@ def _questions(task: Task) -> Questions:
     return Preparation(sample_dataset(), task).quick_questions(0, Scope(1, frozenset()))
 
 
-def _trial(entry: Entry, task: Task, device: str, options: WorkerOptions, features: Features) -> Trial:
-    table, packages = entry.manifest.table(task), install_requirements(entry.manifest.requires)
-    spec = ModelSpec(entry.folder, table.entry, table.params, 0, device, features.model_paths, packages)
-    return Trial(entry.manifest, spec, options, _questions(task), features)
+def _trial(materials: Materials, task: Task, options: WorkerOptions) -> Trial:
+    questions = _questions(task)
+    return Trial(materials.entry.manifest, materials.spec(questions), options, questions, materials.features)

@@ -1,0 +1,26 @@
+name: Set up Tagboard
+description: Installs the checkout into .venv from the pinned versions, and puts `tagboard` on the PATH.
+inputs:
+  sandbox:
+    description: Whether the job runs entries, and so needs bubblewrap.
+    default: "false"
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      with:
+        python-version: "3.11"
+    - name: Install bubblewrap
+      if: inputs.sandbox == 'true'
+      shell: bash
+      run: |
+        sudo apt-get update -q
+        sudo apt-get install -qy bubblewrap
+        sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+    - name: Install Tagboard, with the CPU build of torch
+      shell: bash
+      run: |
+        python -m venv .venv
+        .venv/bin/pip install --no-deps --index-url https://download.pytorch.org/whl/cpu "$(grep '^torch==' requirements.lock)"
+        make install
+        sudo ln -s "$PWD/.venv/bin/tagboard" /usr/local/bin/tagboard

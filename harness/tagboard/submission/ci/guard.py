@@ -1,0 +1,90 @@
+"""The rules on what a submission's pull request may change."""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from tagboard.errors import TagboardError
+from tagboard.schema.entries import MANIFEST, read_entry
+from tagboard.submission.ci.checkout import git
+from tagboard.submission.new import ABLATION_NAME, SUBMISSIONS
+
+MAX_ENTRIES = 10
+_FILE_MODES = ("000000", "100644", "100755")  # deleted, plain, executable
+_MAX_FAULTS_SHOWN = 30
+
+
+@dataclass(frozen=True)
+class Changes:
+    entries: list[str]
+    """New or changed."""
+    withdrawn: list[str]
+
+
+def guard(base: str, author: str, *, trusted: bool = False) -> Changes:
+    """Compares HEAD with `base`. A `trusted` author can write to the repository anyway, and may change any path."""
+    base = git("rev-parse", "--verify", "--end-of-options", f"{base}^{{commit}}").strip()
+    fields = git("diff", "--raw", "-z", "--no-renames", "--ignore-submodules=none", f"{base}...HEAD").split("\0")
+    faults, names = [], set()
+    for record, path in zip(fields[:-1:2], map(PurePosixPath, fields[1::2]), strict=True):
+        if path.parts[0] == SUBMISSIONS.name and len(path.parts) > 2:
+            names.add(path.parts[1])
+            faults += _file_faults(path, mode=record.split()[1])
+        elif not trusted:
+            faults.append(f"{path} is not inside an entry's folder. {_elsewhere(path)}")
+    if len(names) > MAX_ENTRIES and not trusted:
+        faults.append(f"It changes {len(names)} entries, and one pull request may change {MAX_ENTRIES}.")
+    kept = sorted(name for name in names if (SUBMISSIONS / name).exists())
+    if not faults:  # only now is it safe to read the folders: they hold no links
+        for name in sorted(names):
+            earlier = _maintainers_at(base, name)
+            if earlier is not None and not trusted and not _is_among(author, earlier):
+                who = ", ".join(earlier) or "the repository's maintainers"
+                faults.append(f"Only {who} may change or withdraw {SUBMISSIONS / name}. Submit under a new name.")
+            elif name in kept:
+                faults += _entry_faults(name, None if trusted else author, is_new=earlier is None)
+    if faults:
+        listed = "\n".join(f"- {fault}" for fault in faults[:_MAX_FAULTS_SHOWN])
+        raise TagboardError(f"This pull request breaks the rules in CONTRIBUTING.md:\n{listed}")
+    return Changes(kept, sorted(names.difference(kept)))
+
+
+def _elsewhere(path: PurePosixPath) -> str:
+    if path.parts[0] == "leaderboard":
+        return "Results never come from a contributor: they are computed after the merge."
+    return "Send other changes in a pull request of their own."
+
+
+def _file_faults(path: PurePosixPath, mode: str) -> Iterator[str]:
+    if mode not in _FILE_MODES:
+        yield f"{path} is a symbolic link or a submodule. Commit the files themselves."
+    elif mode != "000000" and any(part.startswith(".") or part == "__pycache__" for part in path.parts):
+        yield f"{path} is hidden or compiled, so the entry's digest would not cover it. Remove it."
+
+
+def _maintainers_at(base: str, name: str) -> list[str] | None:
+    """As the base branch has them: a pull request cannot make its own author one. None for a new entry."""
+    if not git("ls-tree", base, "--", SUBMISSIONS / name):
+        return None
+    return tomllib.loads(git("show", f"{base}:{SUBMISSIONS / name / MANIFEST}").lstrip("\ufeff")).get("maintainers", [])
+
+
+def _entry_faults(name: str, author: str | None, is_new: bool) -> Iterator[str]:
+    path = SUBMISSIONS / name / MANIFEST
+    try:
+        manifest = read_entry(path.parent).manifest
+    except TagboardError as error:
+        yield str(error)
+        return
+    if ABLATION_NAME.fullmatch(name):
+        yield f"{path}: names that end in -graph-only or -text-only are kept for ablations."
+    if author and not (_is_among(author, manifest.maintainers) if is_new else manifest.maintainers):
+        yield f'{path} needs `maintainers = ["{author}"]`.'
+    for key, model in (manifest.encoders | manifest.downloads).items():
+        if author and model.revision is None:
+            yield f"{path}: give '{key}' a `revision`, the 40-digit commit of {model.model}."
+
+
+def _is_among(login: str, logins: list[str]) -> bool:
+    return login.lower() in map(str.lower, logins)

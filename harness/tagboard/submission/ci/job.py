@@ -1,0 +1,35 @@
+"""What a step tells GitHub: its summary and its outputs. Outside a workflow they are printed."""
+
+import json
+import os
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from tagboard.progress import inert
+
+_MAX_QUOTED_CHARACTERS = 12_000  # a step's summary may hold 1 MiB
+
+
+def summarise(markdown: str) -> None:
+    _append("GITHUB_STEP_SUMMARY", f"{markdown.strip()}\n\n")
+
+
+def set_output(name: str, value: Any) -> None:
+    _append("GITHUB_OUTPUT", f"{name}={json.dumps(value)}\n")
+
+
+def quoted(text: str) -> str:
+    """A code block that the text cannot end."""
+    text = inert(text[-_MAX_QUOTED_CHARACTERS:])
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def _append(variable: str, text: str) -> None:
+    if path := os.environ.get(variable):
+        with Path(path).open("a", encoding="utf-8") as file:
+            file.write(text)
+    else:
+        sys.stdout.write(inert(text))
