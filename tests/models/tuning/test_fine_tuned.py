@@ -60,7 +60,7 @@ def test_the_last_block_and_the_gnn_both_receive_gradients(graph, folder, common
     model = fitted(LMGJoint(**QUICK, common=common, encoder="gcn"), graph, folder)
     pretrained = LastBlock(folder, "text").state_dict()
     for name, weight in model.vectors.encoder.state_dict().items():
-        assert not torch.equal(weight, pretrained[name]), name
+        assert not torch.equal(weight, pretrained[name]) or name == "output_norm.bias", name  # centring cancels it
 
     network, view = model.network.train(), GraphView(graph)
     network.proximity.weight.data.zero_()  # so the only way to the block is through the GNN
@@ -75,10 +75,20 @@ def test_a_step_encodes_its_endpoints_only_and_writes_them_back(graph, folder):
     view, block, endpoints = GraphView(graph), LastBlock(folder, "text"), np.array([4, 7])
     vectors = TunedVectors(block, view, 0.1).train()
     vectors.open, before = True, vectors.table.clone()
-    block.output_norm.bias.data += 1
-    vectors(view, endpoints)
+    block.output_norm.weight.data *= 2
+    used = vectors(view, endpoints)
     assert (vectors.table != before).any(1).nonzero().flatten().tolist() == [4, 7]
-    torch.testing.assert_close(vectors.table[4], before[4] + 1 / vectors.scale, atol=0.05, rtol=0)
+    torch.testing.assert_close(vectors.table[4] - vectors.table[7], 2 * (before[4] - before[7]), atol=0.2, rtol=0)
+    torch.testing.assert_close(used.float(), vectors.table, atol=0, rtol=0.01)
+
+
+def test_a_shift_of_all_outputs_does_not_set_fresh_rows_apart(graph, folder):
+    view, block = GraphView(graph), LastBlock(folder, "text", exact=True)
+    vectors = TunedVectors(block, view, 0.1).train()
+    vectors.open, before = True, vectors.table.clone()
+    block.output_norm.bias.data += 1
+    vectors(view, np.array([4, 7]))
+    torch.testing.assert_close(vectors.table, before, atol=1e-4, rtol=0)
 
 
 def test_hard_common_neighbours_are_a_thresholded_count(graph, folder):

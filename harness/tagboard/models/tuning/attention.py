@@ -14,12 +14,14 @@ from torch import Tensor
 from tagboard.contract import TokenStates
 from tagboard.models.structure.compiled import compiled
 
-_SMALL_PRODUCT = 1_000_000  # up to this many multiplications, OpenBLAS does not first copy its operands
+_Four = tuple[Any, Any, Any, Any]
+# These allocate nothing, and counting references to their arrays would cost as much as their arithmetic.
+_inlined = numba.njit(fastmath={"reassoc", "contract"}, error_model="numpy", forceinline=True, _nrt=False)
 
 
 def attend(queries: Tensor, states: TokenStates, nodes: NDArray, bias: Tensor | None) -> Tensor:
     """softmax(q Hᵀ + bias) H, for queries [B, heads, width], each node's states H, and bias [heads, T]."""
-    if queries.is_cpu:
+    if queries.is_cpu and queries.shape[1] % 4 == 0:
         return _InPlace.apply(queries, states, nodes, bias)
     return attend_padded(queries, states, nodes, bias)
 
@@ -34,9 +36,9 @@ class _InPlace(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, queries: Tensor, states: TokenStates, nodes: NDArray, bias: Tensor | None) -> Tensor:
         heads, longest = queries.shape[1], int(states.lengths[nodes].max(initial=0))
-        shares = np.zeros((len(nodes), longest, heads), np.float32)
+        shares = np.zeros((len(nodes), heads, longest), np.float32)
         if bias is not None:
-            shares += bias[:, :longest].T.numpy()
+            shares += bias[:, :longest].numpy()
         ctx.sweep = lambda vectors, backward: _over_blocks(states, nodes, shares, vectors, backward)
         return ctx.sweep(queries, False)
 
@@ -78,56 +80,101 @@ def _sweep(
 ) -> None:
     """Both passes are (f(H vᵀ))ᵀ H: f is softmax going forward, and its derivative going back.
 
-    `shares` [B, T, heads] comes in as the bias and leaves as the attention, which the backward pass reads.
+    `shares` [B, heads, T] comes in as the bias and leaves as the attention, which the backward pass reads.
     """
-    _, heads, width = vectors.shape
-    tile = max(_SMALL_PRODUCT // (heads * width), 1)
-    tokens = np.empty((shares.shape[1], width), np.float32)
-    products = np.empty((shares.shape[1], heads), np.float32)
-    part = np.empty((heads, width), np.float32)
+    heads = vectors.shape[1]
+    # Work goes in tiles of four tokens by four heads, whose 16 sums stay in registers.
+    products = np.empty((heads, shares.shape[2] + 3), np.float32)
     for row in rows:
-        length, total = lengths[row], out[row]
-        for first in range(0, length, tile):
-            last = min(first + tile, length)
-            source, target = halves[starts[row] + first : starts[row] + last].ravel(), tokens[first:last].ravel()
-            for index in range(source.size):
-                target[index] = _from_half(source[index])
-            np.dot(tokens[first:last], vectors[row].T, products[first:last])
-        if backward:
-            _softmax_gradient(products[:length], shares[row])
-        else:
-            _softmax(products[:length], shares[row])
-        for first in range(0, length, tile):
-            last = min(first + tile, length)
-            np.dot(products[first:last].T, tokens[first:last], part if first else total)
-            if first:
-                for head in range(heads):
-                    for column in range(width):
-                        total[head, column] += part[head, column]
+        length = lengths[row]
+        text = halves[starts[row] : starts[row] + length]
+        for token in range(0, length, 4):
+            for head in range(0, heads, 4):
+                _multiply(_four_rows(text, token), _four_rows(vectors[row], head), products[head:, token:])
+        for head in range(heads):
+            if backward:
+                _softmax_gradient(products[head, :length], shares[row, head])
+            else:
+                _softmax(products[head, :length], shares[row, head])
+        products[:, length : length + 3], out[row] = 0, 0
+        for token in range(0, length, 4):
+            for head in range(0, heads, 4):
+                _accumulate(_four_rows(text, token), products[head:, token:], _four_rows(out[row], head))
 
 
-@compiled
+@numba.njit(inline="always")
+def _four_rows(matrix: NDArray, first: int) -> _Four:
+    """Past the end, the last row repeats."""
+    last = len(matrix) - 1
+    return matrix[first], matrix[min(first + 1, last)], matrix[min(first + 2, last)], matrix[min(first + 3, last)]
+
+
+@_inlined
+def _column(tokens: _Four, at: int) -> _Four:
+    return _from_half(tokens[0][at]), _from_half(tokens[1][at]), _from_half(tokens[2][at]), _from_half(tokens[3][at])
+
+
+@_inlined
+def _plus(sums: _Four, x: _Four, factor: float) -> _Four:
+    return sums[0] + x[0] * factor, sums[1] + x[1] * factor, sums[2] + x[2] * factor, sums[3] + x[3] * factor
+
+
+@_inlined
+def _dot(total: float, x: _Four, y: _Four) -> float:
+    return total + x[0] * y[0] + x[1] * y[1] + x[2] * y[2] + x[3] * y[3]
+
+
+@_inlined
+def _multiply(tokens: _Four, vectors: _Four, tile: NDArray) -> None:
+    """tile[h, t] = tokens[t] · vectors[h]."""
+    zero = np.float32(0)
+    a = b = c = d = (zero, zero, zero, zero)
+    for at in range(len(tokens[0])):
+        x = _column(tokens, at)
+        a, b = _plus(a, x, vectors[0][at]), _plus(b, x, vectors[1][at])
+        c, d = _plus(c, x, vectors[2][at]), _plus(d, x, vectors[3][at])
+    for token in range(4):
+        tile[0, token], tile[1, token], tile[2, token], tile[3, token] = a[token], b[token], c[token], d[token]
+
+
+@_inlined
+def _accumulate(tokens: _Four, tile: NDArray, sums: _Four) -> None:
+    """sums[h] += Σ tile[h, t] tokens[t]."""
+    a, b = (tile[0, 0], tile[0, 1], tile[0, 2], tile[0, 3]), (tile[1, 0], tile[1, 1], tile[1, 2], tile[1, 3])
+    c, d = (tile[2, 0], tile[2, 1], tile[2, 2], tile[2, 3]), (tile[3, 0], tile[3, 1], tile[3, 2], tile[3, 3])
+    for at in range(len(tokens[0])):
+        x = _column(tokens, at)
+        sums[0][at], sums[1][at] = _dot(sums[0][at], x, a), _dot(sums[1][at], x, b)
+        sums[2][at], sums[3][at] = _dot(sums[2][at], x, c), _dot(sums[3][at], x, d)
+
+
+@_inlined
 def _softmax(scores: NDArray, shares: NDArray) -> None:
-    length, heads = scores.shape
-    for head in range(heads):
-        top, total = np.float32(-np.inf), np.float32(0)
-        for token in range(length):
-            scores[token, head] += shares[token, head]
-            top = max(top, scores[token, head])
-        for token in range(length):
-            # The floor keeps shares clear of subnormal numbers, on which processors crawl.
-            scores[token, head] = np.exp(max(scores[token, head] - top, np.float32(-40)))
-            total += scores[token, head]
-        for token in range(length):
-            shares[token, head] = scores[token, head] = scores[token, head] / total
+    top, total = np.float32(-np.inf), np.float32(0)
+    for token in range(len(scores)):
+        scores[token] += shares[token]
+        top = max(top, scores[token])
+    for token in range(len(scores)):
+        # The floor keeps shares clear of subnormal numbers, on which processors crawl.
+        scores[token] = _exp(max(scores[token] - top, np.float32(-40)))
+        total += scores[token]
+    for token in range(len(scores)):
+        shares[token] = scores[token] = scores[token] / total
 
 
-@compiled
+@_inlined
+def _exp(x: float) -> float:
+    """(exp(x / 256))^256 by Taylor's series, good to float32 for -40 <= x <= 0. Unlike libm's, it vectorises."""
+    y, series = x / 256, 1.0
+    for order in range(7, 0, -1):
+        series = 1 + series * y * (1 / order)
+    return np.float32(series**256)
+
+
+@_inlined
 def _softmax_gradient(gradient: NDArray, shares: NDArray) -> None:
-    length, heads = gradient.shape
-    for head in range(heads):
-        mean = np.float32(0)
-        for token in range(length):
-            mean += shares[token, head] * gradient[token, head]
-        for token in range(length):
-            gradient[token, head] = shares[token, head] * (gradient[token, head] - mean)
+    mean = np.float32(0)
+    for token in range(len(gradient)):
+        mean += shares[token] * gradient[token]
+    for token in range(len(gradient)):
+        gradient[token] = shares[token] * (gradient[token] - mean)

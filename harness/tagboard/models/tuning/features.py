@@ -5,6 +5,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from tagboard.contract import Graph
 from tagboard.models.layers import for_training
 from tagboard.models.tuning.last_block import LastBlock
 from tagboard.models.tuning.open_encoder import OpenEncoder
@@ -20,24 +21,25 @@ class TunedVectors(nn.Module):
     back; all other nodes keep their last vectors. Before scoring, `refresh` the nodes that will be read.
     """
 
+    centre: Tensor
+
     def __init__(self, encoder: LastBlock | OpenEncoder, view: GraphView, learning_rate: float) -> None:
         super().__init__()
         self.encoder, self.width, self.learning_rate = encoder.to(view.device).eval(), encoder.width, learning_rate
-        self.open, self.training_graph = False, view.graph
-        self.centre, self.scale = torch.zeros(self.width, device=view.device), 1.0
-        self.table = torch.empty(view.graph.num_nodes, self.width, device=view.device)
-        self._encode_into(self.table, view, np.arange(len(self.table)))
-        self.centre = self.table.mean(0)
-        self.scale = self.table.var(0, correction=0).mean().sqrt().item() or 1.0
-        self.table.sub_(self.centre).div_(self.scale)
+        self.open = False
+        self.training_graph: Graph | None = view.graph
+        outputs = self._encode_all(view, np.arange(view.graph.num_nodes))
+        self.register_buffer("centre", outputs.mean(0))
+        self.scale = outputs.var(0, correction=0).mean().sqrt().item() or 1.0
+        self.table = outputs.sub_(self.centre).div_(self.scale)
 
     def finish(self) -> None:
         """Forgets the training graph: every later answer encodes the texts that it is given."""
         self.training_graph, self.table = None, torch.empty(0)
 
     def refresh(self, view: GraphView, nodes: NDArray) -> None:
-        if self.open:
-            self._encode_into(self._table_of(view), view, nodes)
+        if self.open and len(nodes):
+            self._write_back(view, nodes, self._encode_all(view, nodes))
 
     def forward(self, view: GraphView, endpoints: NDArray | None = None) -> Tensor:
         table = self._table_of(view)
@@ -45,20 +47,26 @@ class TunedVectors(nn.Module):
             return table
         if not self.open or endpoints is None:
             return view.cached((self, "training"), lambda: for_training(table))
-        fresh, rows = self._encode(view, endpoints), view.tensor(endpoints)
-        table[rows] = fresh.detach()
-        return for_training(table).index_copy(0, rows, for_training(fresh))
+        fresh = self._write_back(view, endpoints, self.encoder(view.graph, endpoints))
+        return for_training(table).index_copy(0, view.tensor(endpoints), for_training(fresh))
+
+    def _write_back(self, view: GraphView, nodes: NDArray, outputs: Tensor) -> Tensor:
+        table, rows, centre = self._table_of(view), view.tensor(nodes), self.centre
+        if view.graph is self.training_graph:
+            # A step moves all outputs by much the same vector, which would drown their differences and set fresh
+            # rows apart from stale ones. So the centre follows, as in batch norm, until training ends.
+            centre = outputs.mean(0) - self.scale * table[rows].mean(0)
+            self.centre = centre.detach()
+        vectors = (outputs - centre) / self.scale
+        table[rows] = vectors.detach()
+        return vectors
 
     def _table_of(self, view: GraphView) -> Tensor:
         if view.graph is self.training_graph:
             return self.table
         return view.cached(self, lambda: torch.zeros(view.graph.num_nodes, self.width, device=view.device))
 
-    def _encode(self, view: GraphView, nodes: NDArray) -> Tensor:
-        return (self.encoder(view.graph, nodes) - self.centre) / self.scale
-
     @torch.no_grad()
-    def _encode_into(self, table: Tensor, view: GraphView, nodes: NDArray) -> None:
-        for start in range(0, len(nodes), _TEXTS_AT_ONCE):
-            some = nodes[start : start + _TEXTS_AT_ONCE]
-            table[view.tensor(some)] = self._encode(view, some)
+    def _encode_all(self, view: GraphView, nodes: NDArray) -> Tensor:
+        starts = range(0, len(nodes), _TEXTS_AT_ONCE)
+        return torch.cat([self.encoder(view.graph, nodes[start : start + _TEXTS_AT_ONCE]) for start in starts])

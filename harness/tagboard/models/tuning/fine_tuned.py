@@ -18,6 +18,20 @@ from tagboard.models.tuning.open_encoder import OpenEncoder
 from tagboard.models.view import GraphView
 
 _HOPS_IN_DECODER = {"product": 0, "ncn": 1, "ncnc": 1, "neognn": 0}
+_DEFAULTS = {
+    "features": "text",
+    "encoder": "none",
+    "layers": 1,
+    "hidden": 256,
+    "input_dropout": 0.3,
+    "feature_dropout": 0.3,
+    "dropout": 0.05,
+    "negatives": 4,
+    "learning_rate": 0.003,
+    "averaging": 0.8,
+    "epochs": 16,
+    "check_every": 4,
+}
 
 
 @dataclass(frozen=True)
@@ -26,13 +40,13 @@ class Tuning:
 
     blocks: int | Literal["all"] = 1
     """How many of the encoder's top blocks train."""
-    tuning_epochs: int = 6
-    tuning_steps: int = 8
+    tuning_epochs: int = 3
+    tuning_steps: int = 4
     """The most steps in an epoch."""
-    tuning_batch_size: int = 256
-    tuning_patience: int = 3
-    encoder_learning_rate: float = 3e-4
-    head_learning_rate: float = 1e-3
+    tuning_batch_size: int = 512
+    tuning_patience: int = 2
+    encoder_learning_rate: float = 1e-4
+    head_learning_rate: float = 5e-4
     encoder_dropout: float = 0.1
     """On the fast path. The ordinary path has the model's own rates."""
     prefix: str = ""
@@ -54,8 +68,7 @@ class FineTuned(LinkModel):
     def __init__(self, **params: Any) -> None:
         names = {field.name for field in fields(Tuning)}
         self.tuning = Tuning(**{name: params.pop(name) for name in names & params.keys()})
-        defaults = {"features": "text", "encoder": "none", "input_dropout": 0.3, "epochs": 20, "check_every": 2}
-        super().__init__(**defaults | params)
+        super().__init__(**_DEFAULTS | params)
 
     def fit(self, graph: Graph, valid: LabelledPairs, context: Context) -> None:
         tuning, warm_up = self.tuning, self.settings
