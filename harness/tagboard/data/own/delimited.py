@@ -59,9 +59,7 @@ class DelimitedReader:
         quoted = self._data.find(b'"', self._offset) >= 0
         if quoted and not whole_cells.fullmatch(self._data, self._offset):
             return None
-        if separator == SPACES and any(
-            self._data.find(odd, self._offset - bool(self._offset)) >= 0 for odd in (b"\t", b"  ", b"\n ", b" \n")
-        ):
+        if separator == SPACES and not self._is_evenly_spaced():
             return None
         names = [str(position) for position in range(len(self._layout.names))]
         used = [names[position] for position in positions]
@@ -75,6 +73,11 @@ class DelimitedReader:
         except pa.ArrowInvalid:
             return None
         return table.columns
+
+    def _is_evenly_spaced(self) -> bool:
+        data, start = self._data, self._offset
+        at_an_end = data.startswith(b" ", start) or data.endswith(b" ")
+        return not at_an_end and all(data.find(odd, start) < 0 for odd in (b"\t", b"  ", b"\n ", b" \n"))
 
     def read_strictly(self, positions: list[int]) -> list[pa.ChunkedArray]:
         pieces: list[list[pa.Array]] = [[] for _ in positions]
@@ -120,9 +123,9 @@ class DelimitedReader:
         stream.seek(self._offset)
         separator = self._layout.separator
         if separator == SPACES:
-            return (line.decode().replace("\t", " ").strip() for line in stream)
+            return (line.decode().replace("\t", " ").strip() + "\n" for line in stream)
         # Spaces beside the quotes of a cell, which would be trimmed anyway.
-        padding = re.compile(rf'(?<!")("(?:"")*+) +(?=[{separator}\n]|$)')
+        padding = re.compile(rf'((?<!")"(?:"")*+|(?:^|[{separator}]) *+"") +(?=[{separator}\n]|$)')
         return (padding.sub(r"\1", line) if '" ' in line else line for line in map(bytes.decode, stream))
 
     def _ragged(self, line: int, cells: int) -> str:

@@ -78,7 +78,7 @@ class _Rows:
 
     def located(self, error: RowError) -> TagboardError:
         place = self._table.place(int(np.flatnonzero(self._filled)[error.row]))
-        if error.row == 0 and "no header" in self._table.notes:
+        if (error.side, error.row) == ("edges", 0) and "no header" in self._table.notes:
             place += " (if that is a header, name its columns with --source-column and --target-column)"
         return TagboardError(f"{self._title}, {place}: {error.fault}")
 

@@ -49,7 +49,10 @@ class _Search:
             for header, roles in headers:
                 if "id" in roles and len(roles) >= least:
                     return header
-        return self._likeliest_header()
+        header = self._likeliest_header()
+        if str(self.wanted.named["id"]).isdecimal() and header.names[0] and not self.wanted.recognised(header.names):
+            return Layout(header.separator, _numbered(header.names), header.start - 1, has_header=False)
+        return header
 
     def edges(self, ids: pa.ChunkedArray) -> Layout:
         columns = [name for role in ("source", "target") for name in several(self.wanted.named[role] or ())]
@@ -92,7 +95,7 @@ class _Search:
             other = _cells(self.lines[above], separator)
             if len(other) == len(cells) and all(other[:2]) and not self._is_comment(above):
                 first = above
-        names = ["source", "target", *(f"column {number}" for number in range(3, len(cells) + 1))]
+        names = ["source", "target", *_numbered(cells)[2:]]
         if len(cells) > 2 and cells[2].lower().startswith(("train", "val", "test")):
             names[2] = "split"
         return Layout(separator, names, first, has_header=False)
@@ -122,6 +125,10 @@ class _Search:
     def _is_comment(self, number: int) -> bool:
         line = self.lines[number]
         return line.startswith(tuple(_COMMENT_MARKS)) and not line[1:].startswith(("\t", ",", ";", "|"))
+
+
+def _numbered(cells: list[str]) -> list[str]:
+    return [f"column {number}" for number in range(1, len(cells) + 1)]
 
 
 def _cells(line: str, separator: str) -> list[str]:
