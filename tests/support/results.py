@@ -11,6 +11,7 @@ from tagboard.protocol.outcomes import FinishedRun, to_parquet
 from tagboard.protocol.settings import RATES
 from tagboard.protocol.sheets import Result, factsheet_path
 from tagboard.schema.dataset import DatasetFacts
+from tagboard.schema.entries import find_entry
 from tagboard.schema.factsheet import Budget, Outcomes, Provenance, Run, ScoredEntry, Split
 from tagboard.schema.versions import METRICS
 
@@ -125,8 +126,11 @@ def baselines(**settings):
     ]
 
 
-def crowd(count, datasets=("cora", "citeseer"), tasks=("link", "node"), queries=300):
-    """`count` entries of every modality on each dataset and task, with transfer from the first dataset."""
+def crowd(count, datasets=("cora", "citeseer"), tasks=("link", "node"), queries=300, shipped=False):
+    """`count` entries of every modality on each dataset and task, with transfer from the first dataset.
+
+    With `shipped`, the baselines carry their real manifests, so that `validate` does not find them stale.
+    """
     kinds = [("gcn", "gnn"), ("gat", "gnn"), ("sbert", "text")]
     modalities = ("fusion", "structure", "fusion", "gnn", "text")
     kinds += [(f"{modalities[index % 5]}-model-{index}", modalities[index % 5]) for index in range(count - 3)]
@@ -134,18 +138,19 @@ def crowd(count, datasets=("cora", "citeseer"), tasks=("link", "node"), queries=
     for name, modality in kinds[:count]:
         draw = generator(name)
         skill, loss, seconds = draw.uniform(0.4, 0.8), draw.uniform(0.01, 0.1), 10 ** draw.uniform(-3, 1)
+        manifest = {"name": name, "modality": modality, "family": f"{modality} family"}
+        if shipped and "-model-" not in name:
+            manifest = dict(find_entry(name).manifest)
         results += [
             result(
-                name,
-                skill,
+                skill=skill,
                 dataset=dataset,
                 task=task,
-                modality=modality,
-                family=f"{modality} family",
                 loss=loss,
                 seconds=seconds,
                 queries=queries,
                 transfer=dict.fromkeys(datasets[1:], skill - 0.2) if dataset == datasets[0] else None,
+                **manifest,
             )
             for dataset in datasets
             for task in tasks

@@ -1,5 +1,6 @@
 """A board: the results that may share a table, ranked, with their gains."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -75,6 +76,12 @@ class Board:
     @cached_property
     def ranked(self) -> int:
         return sum(row.rank is not None for row in self.rows)
+
+    @cached_property
+    def source(self) -> str | None:
+        """The dataset that most of the board's transfers come from."""
+        sources = Counter(each.arrivals[0].source for each in self.contestants if each.arrivals)
+        return max(sorted(sources), key=sources.__getitem__, default=None)
 
     @cached_property
     def ranges(self) -> dict[Axis, tuple[float, float]]:

@@ -26,6 +26,11 @@ class Suite:
     boards: Sequence[Board]
     rows: Sequence[SuiteRow]
 
+    @property
+    def incomplete(self) -> list[str]:
+        """The entries that are on some of its boards, but not in its table."""
+        return sorted({name for board in self.boards for name in board.by_name} - {row.name for row in self.rows})
+
 
 def overall(name: str, boards: Sequence[Board]) -> Suite:
     complete = [

@@ -61,10 +61,10 @@ def board_tables(board: Board, titles: bool) -> Iterator[Table]:
             ["Entry", *(axis.upper() for axis in others)],
             "l" + "r" * len(others),
             [
-                [_label(row, titles), *(wording.amount(row.contestant.measures[axis], axis) for axis in others)]
+                [_label(row, titles), *(wording.measure(board, row.contestant, axis) for axis in others)]
                 for row in board.rows
             ],
-            ["Higher is better for CMT and GTCE, lower for the rest.", wording.UNITS],
+            [measure_key(board), wording.UNITS],
         )
     fused = [(row, row.fusion) for row in board.rows if row.fusion]
     if not fused:
@@ -191,6 +191,11 @@ def against(gain: Gain) -> str:
     if len(gain.against) > 1:
         return "both sides' mean"
     return gain.against[0] if gain.against else "a fixed GCN"
+
+
+def measure_key(board: Board) -> str:
+    source = f" CMT is transfer from {board.source}." if board.source else ""
+    return f"Higher is better for CMT and GTCE, lower for the rest.{source}"
 
 
 def rank_caveats(board: Board) -> list[str]:

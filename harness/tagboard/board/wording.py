@@ -3,7 +3,7 @@
 from tagboard.board.boards import Board
 from tagboard.board.dominance import Duel
 from tagboard.board.gains import Fusion, Gain
-from tagboard.board.measures import Measured, Missing
+from tagboard.board.measures import Contestant, Measured, Missing
 from tagboard.metrics.equations import Axis
 from tagboard.metrics.significance import Interval
 from tagboard.schema.factsheet import Summary
@@ -32,7 +32,7 @@ MEANINGS: dict[Axis, str] = {
 }
 UNITS = "SSP, MCR, CMT and CMF are in percentage points, FR in squared points; GTCE and FOR have no unit."
 
-_SCALES: dict[Axis, tuple[float, int]] = {"fr": (1e4, 2), "gtce": (1, 2), "for": (1, 1)}
+_SCALES: dict[Axis, tuple[float, int]] = {"fr": (1e4, 2), "gtce": (1, 2), "for": (1, 2)}
 
 
 def gain_name(axis: Axis) -> str:
@@ -45,8 +45,8 @@ def board_name(board: Board) -> str:
 
 def number(value: float, axis: Axis = "ssp", signed: bool = False) -> str:
     scale, decimals = _SCALES.get(axis, (100, 1))
-    if axis == "for" and abs(value) >= 100:
-        decimals = 0
+    if axis == "for":
+        decimals -= (abs(value) >= 10) + (abs(value) >= 100)
     rounded = round(value * scale, decimals)
     return f"{rounded:+.{decimals}f}" if signed and rounded else f"{rounded + 0.0:.{decimals}f}"
 
@@ -63,6 +63,14 @@ def score(summary: Summary | None) -> str:
 
 def amount(found: Measured | Gain | Missing, axis: Axis) -> str:
     return ABSENT if isinstance(found, Missing) else number(found.value, axis, isinstance(found, Gain))
+
+
+def measure(board: Board, contestant: Contestant, axis: Axis) -> str:
+    """A CMT names its source where that is not the board's usual one."""
+    text = amount(contestant.measures[axis], axis)
+    if axis == "cmt" and contestant.arrivals and contestant.arrivals[0].source != board.source:
+        return f"{text} (from {contestant.arrivals[0].source})"
+    return text
 
 
 def verdict(fusion: Fusion) -> str:

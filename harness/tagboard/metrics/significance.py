@@ -108,7 +108,7 @@ def clearly_negative(differences: Sequence[Difference]) -> int:
 
 def sign_of(interval: Interval) -> int:
     """1 or -1 if the interval lies wholly on that side of zero, else 0."""
-    return (interval[0] > _ROUNDING) - (interval[1] < -_ROUNDING)
+    return int(interval[0] > _ROUNDING) - int(interval[1] < -_ROUNDING)
 
 
 @lru_cache(maxsize=4096)

@@ -65,9 +65,13 @@ def _pages(leaderboard: Leaderboard, repository: str | None) -> Iterator[tuple[s
         datasets[addresses.dataset_page(board)].append(board)
     overview = sorted((own[0] for own in datasets.values()), key=lambda board: (board.dataset.nodes, board.label))
     verdicts = Counter(row.fusion.verdict for board in boards for row in board.rows if row.fusion)
+    # On the front page, a suite stands for a board if it holds most of its entries.
+    summarised = [
+        board for suite in leaderboard.suites for board in suite.boards if 2 * len(suite.rows) > len(board.rows)
+    ]
     method = render_method((bundled("docs") / "measures.md").read_text(encoding="utf-8"), repository)
 
-    yield "index.html", "index.html", {"verdicts": verdicts, "datasets": overview}
+    yield "index.html", "index.html", {"verdicts": verdicts, "datasets": overview, "summarised": summarised}
     yield "entries.html", "entries.html", {}
     yield (
         "datasets.html",

@@ -15,6 +15,9 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 48, 12, 12, 46
 _DIRECTIONS = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (0.7, -0.7), (-0.7, -0.7), (0.7, 0.7), (-0.7, 0.7)])
 _GAPS = (9, 20, 34)
 _STEPS = np.concatenate([_DIRECTIONS * gap for gap in _GAPS])
+_IS_FAR = np.arange(len(_STEPS)) >= len(_DIRECTIONS)
+# The front's line leaves a mark downwards and to the right, and the space above and to its left is empty.
+_OFF_THE_FRONT = 2 * _IS_FAR + 3 * (_STEPS.max(axis=1) > 0) + (_STEPS[:, 0] == 0)
 _ALONG = np.linspace(0.35, 1, 6)[:, None, None]
 
 
@@ -74,8 +77,7 @@ def scatter(data: Sequence[Datum], size: tuple[int, int], x_text: Callable[[floa
 
     places = [(across(datum.x), down(datum.y)) for datum in data]
     best = pareto_front([(datum.x, datum.y) for datum in data]) if front else []
-    by_claim = sorted(range(len(data)), key=lambda index: (index not in best, -data[index].y))
-    labels = _labels(places, {index: data[index].name for index in by_claim}, frame)
+    labels = _labels(places, [datum.name for datum in data], best, frame)
     steps = "".join(f"H{places[index][0]}V{places[index][1]}" for index in best[1:])
     return Scatter(
         width,
@@ -109,28 +111,28 @@ def _log_ticks(low: float, high: float, most: int) -> list[float]:
 
 
 def _labels(
-    places: Sequence[tuple[float, float]], names: dict[int, str], frame: tuple[int, int, int, int]
+    places: Sequence[tuple[float, float]], names: Sequence[str], best: Sequence[int], frame: tuple[int, int, int, int]
 ) -> dict[int, Label]:
-    """Each name in turn takes the nearest free spot. One that finds none is left to its mark's tooltip."""
+    """The front, then the rest from the top, each take the nearest free spot, or are left to their tooltip."""
     centres = np.array(places)
     taken = np.hstack([centres - _MARK, centres + _MARK])
     labels = {}
-    for index, name in names.items():
+    for index in sorted(range(len(names)), key=lambda index: (index not in best, places[index][1])):
+        name = names[index]
         text = name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"
         half = np.array([len(text) * _CHARACTER, _LINE]) / 2
         ends = centres[index] + _STEPS
         middles = ends + np.sign(_STEPS) * half
         boxes = np.hstack([middles - half, middles + half])
         leaders = np.tile(centres[index] + _ALONG * _STEPS, 2)
-        is_far = np.arange(len(_STEPS)) >= len(_DIRECTIONS)
         crosses = _overlaps(leaders.reshape(-1, 4), np.delete(taken, index, axis=0)).reshape(len(_ALONG), -1)
         is_inside = (boxes[:, :2] >= frame[:2]).all(axis=1) & (boxes[:, 2:] <= frame[2:]).all(axis=1)
-        free = np.flatnonzero(is_inside & ~_overlaps(boxes, taken) & ~(is_far & crosses.any(axis=0)))
+        free = np.flatnonzero(is_inside & ~_overlaps(boxes, taken) & ~(_IS_FAR & crosses.any(axis=0)))
         if len(free):
-            spot = free[0]
-            taken = np.vstack([taken, boxes[spot], *([leaders[:, spot]] if is_far[spot] else [])])
+            spot = free[np.argmin(_OFF_THE_FRONT[free])] if index in best else free[0]
+            taken = np.vstack([taken, boxes[spot], *([leaders[:, spot]] if _IS_FAR[spot] else [])])
             x, y, end_x, end_y = np.round([*middles[spot], *ends[spot]], 1).tolist()
-            labels[index] = Label(text, x, round(y + 3.8, 1), (end_x, end_y) if is_far[spot] else None)
+            labels[index] = Label(text, x, round(y + 3.8, 1), (end_x, end_y) if _IS_FAR[spot] else None)
     return labels
 
 

@@ -1,0 +1,125 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from support.results import baselines, result
+from tagboard.board.gains import verdict
+from tagboard.board.leaderboard import Leaderboard
+from tagboard.board.measures import Missing
+from tagboard.metrics.significance import Difference
+
+OWN_TEXT = {"graph": "gcn", "text": {"params": {"graph": False}}}
+
+
+def fusion(*results):
+    return Leaderboard(results).boards[-1].by_name["fused"].fusion
+
+
+def fused(skill, **settings):
+    return result("fused", skill, modality="fusion", **settings)
+
+
+@pytest.mark.parametrize("task", ["link", "node"])
+@pytest.mark.parametrize(("skill", "expected"), [(0.8, "gain"), (0.7, "unclear"), (0.6, "loss")])
+def test_the_verdict_is_against_the_strongest_baseline(task, skill, expected):
+    found = fusion(fused(skill, task=task), *baselines(task=task))
+    assert (found.verdict, found.strongest) == (expected, "gat")
+    assert found.profile["ssp"] == pytest.approx(skill - 0.7, abs=0.03)
+
+
+@pytest.mark.parametrize("task", ["link", "node"])
+def test_a_fusion_that_is_one_of_its_halves_gets_no_gain(task):
+    half = result("fused-text-only", 0.9, task=task, modality="text", ablation_of="fused")
+    found = fusion(fused(0.9, task=task, like="fused-text-only", ablations=OWN_TEXT), half, *baselines(task=task))
+    assert (found.verdict, found.strongest, found.profile["ssp"]) == ("unclear", "fused-text-only", 0)
+    # The reference baselines alone would have let it pass.
+    assert fusion(fused(0.9, task=task), *baselines(task=task)).verdict == "gain"
+
+
+def test_a_gain_needs_every_baseline_and_a_loss_is_adjusted_for_their_number():
+    above, level, just_below = Difference(10, 1, 100), Difference(1, 1, 100), Difference(-2.1, 1, 100)
+    assert verdict([above, above]) == "gain"
+    assert verdict([above, level]) == "unclear"
+    assert verdict([just_below]) == "loss"
+    assert verdict([just_below, level, level]) == "unclear"
+
+
+def test_each_axis_follows_its_equation():
+    entries = [
+        fused(0.8, loss=0.03, seconds=0.05),
+        result("gcn", 0.66, loss=0.02),
+        result("gat", 0.7, loss=0.04),
+        result("sbert", 0.55, modality="text", loss=0.11),
+    ]
+    own, *others = (each.sheet for each in entries)
+    profile = fusion(*entries).profile
+    assert profile["mcr"] == pytest.approx((0.03 + 0.11) / 2 - 0.03, abs=0.003)
+    assert profile["fr"] == min(each.reproducibility.variance for each in others) - own.reproducibility.variance
+    assert profile["cmf"] == min(each.fairness.gap for each in others) - own.fairness.gap
+    assert profile["gtce"] == own.consistency.gtce - max(each.consistency.gtce for each in others)
+    assert profile["for"] == pytest.approx(-4)
+
+
+def test_the_interval_of_the_robustness_gain_is_a_paired_t_over_runs():
+    entries = [fused(0.8), *baselines()]
+    own, gcn, gat, sbert = (np.array(each.sheet.robustness.mcr_runs) for each in entries)
+    expected = stats.ttest_rel((gcn + gat) / 4 + sbert / 2, own).confidence_interval()
+    assert fusion(*entries).gains["mcr"].interval == pytest.approx(tuple(expected))
+
+
+def test_a_missing_baseline_leaves_the_gain_missing_with_the_reason():
+    found = fusion(fused(0.9), *baselines()[:2])
+    assert found.gains["ssp"] == Missing("its baseline sbert has no result on this data")
+    assert (found.verdict, found.profile["ssp"], found.profile["for"]) == (None, None, 0)
+
+
+def test_a_baseline_on_other_data_is_no_baseline():
+    boards = Leaderboard([fused(0.9), *baselines(data="changed")]).boards
+    (own,) = (board.by_name["fused"] for board in boards if "fused" in board.by_name)
+    assert own.fusion.profile["ssp"] is None
+
+
+def test_a_half_from_another_version_of_the_entry_is_no_baseline():
+    half = result("fused-text-only", 0.5, modality="text", ablation_of="fused", version="old")
+    found = fusion(fused(0.9, ablations=OWN_TEXT), half, *baselines())
+    assert "another version" in found.gains["ssp"].reason
+    assert found.verdict is None
+
+
+def test_a_baseline_of_a_lower_level_gives_only_the_gains_that_it_can():
+    found = fusion(fused(0.9), *baselines(level=1))
+    assert found.verdict == "gain"
+    assert "gcn has no MCR" in found.gains["mcr"].reason
+
+
+def test_one_run_gives_a_gain_but_no_verdict():
+    found = fusion(fused(0.9, runs=1), *baselines())
+    assert (found.verdict, found.gains["ssp"].interval) == (None, None)
+    assert found.profile["ssp"] > 0.1
+
+
+def test_only_the_common_first_runs_are_paired():
+    fewer = fusion(fused(0.8, task="link", runs=3), *baselines(task="link"))
+    alike = fusion(fused(0.8, task="link", runs=3), *baselines(task="link", runs=3))
+    for axis in ("ssp", "mcr", "fr"):
+        assert fewer.gains[axis].value == pytest.approx(alike.gains[axis].value)
+        assert fewer.gains[axis].interval == pytest.approx(alike.gains[axis].interval)
+
+
+def test_transfer_is_gained_under_the_target_and_not_on_the_source():
+    sources = [
+        fused(0.8, dataset="cora", transfer={"citeseer": 0.6}),
+        *baselines(dataset="cora", transfer={"citeseer": 0.4}),
+    ]
+    cora, citeseer = Leaderboard([*sources, fused(0.8), *baselines()]).boards
+    assert citeseer.by_name["fused"].fusion.profile["cmt"] == pytest.approx(0.2, abs=0.01)
+    assert "source" in cora.by_name["fused"].fusion.gains["cmt"].reason
+
+
+def test_transfers_from_different_sources_are_not_compared():
+    sources = [
+        fused(0.8, dataset="arxiv-titles", transfer={"citeseer": 0.6}),
+        *baselines(dataset="cora", transfer={"citeseer": 0.4}),
+    ]
+    citeseer = Leaderboard([*sources, fused(0.8), *baselines()]).boards[1]
+    assert "no transfer from arxiv-titles" in citeseer.by_name["fused"].fusion.gains["cmt"].reason

@@ -1,0 +1,109 @@
+import csv
+import io
+import json
+import re
+
+import click
+import pytest
+from markdown_it import MarkdownIt
+
+from support.results import HOSTILE, baselines, result
+from tagboard.board.layout import latex_text
+from tagboard.board.leaderboard import Leaderboard
+from tagboard.board.report import report
+
+FORMS = ["table", "markdown", "csv", "json", "latex"]
+TITLES = [
+    HOSTILE,
+    "=1+1",
+    "@SUM(A1)",
+    "\t-2",
+    "::error::x",
+    "##[error]x",
+    "[a](http://b.c) www.d.e **f** `g` \\ \x1b[2J",
+]
+
+
+@pytest.fixture(scope="module")
+def leaderboard():
+    return Leaderboard([result("fused", 0.8, modality="fusion"), *baselines(), result("quick", 0.3, level=1, runs=1)])
+
+
+@pytest.fixture(scope="module")
+def hostile():
+    return Leaderboard(
+        result(f"entry-{index}", 0.9 - index / 10, title=title, family=title, modality="fusion")
+        for index, title in enumerate(TITLES)
+    )
+
+
+@pytest.mark.parametrize("form", ["table", "markdown", "latex"])
+def test_people_get_score_gain_verdict_baseline_and_profile(leaderboard, form):
+    fused, gat = (leaderboard.boards[0].by_name[name].sheet.scores["accuracy"].mean for name in ("fused", "gat"))
+    text = click.unstyle(report(leaderboard, form))
+    assert re.search(rf"(?i)1\W+fused\W+{100 * fused:.1f}", text)
+    assert re.search(rf"(?i)fused\W+\+{100 * (fused - gat):.1f}.*gain\W+gat", text)
+    assert "GTCE" in text
+    assert re.search(r"(?i)quick(\W+n/a){6}", text)
+
+
+def test_csv_and_json_hold_the_same_unrounded_figures(leaderboard):
+    lines = list(csv.DictReader(io.StringIO(report(leaderboard, "csv"))))
+    rows = json.loads(report(leaderboard, "json"))["boards"][0]["rows"]
+    sheets = [row.sheet for row in leaderboard.boards[0].rows]
+    assert [float(line["accuracy"]) for line in lines] == [sheet.scores["accuracy"].mean for sheet in sheets]
+    assert [(int(line["rank"]), line["entry"]) for line in lines] == [(row["rank"], row["entry"]) for row in rows]
+    fusion = rows[0]["fusion"]
+    assert (lines[0]["verdict"], lines[0]["strongest_baseline"]) == (fusion["verdict"], "gat") == ("gain", "gat")
+    assert float(lines[0]["delta_ssp"]) == fusion["profile"]["ssp"]
+    assert [float(lines[0][f"delta_ssp_{side}"]) for side in ("low", "high")] == fusion["intervals"]["ssp"]
+
+
+def test_what_is_missing_is_never_zero(leaderboard):
+    line = list(csv.DictReader(io.StringIO(report(leaderboard, "csv"))))[-1]
+    row = json.loads(report(leaderboard, "json"))["boards"][0]["rows"][-1]
+    assert (line["mcr"], line["accuracy_std"], row["measures"]["mcr"]) == ("", "", None)
+    assert "--level 2" in row["not_measured"]["mcr"]
+
+
+def test_a_transfer_to_a_dataset_without_a_board_is_still_reported():
+    source = result("a", dataset="cora", transfer={"citeseer": 0.5})
+    score = f"{100 * source.sheet.transfer['citeseer'].mean:.1f}"
+    assert re.search(rf"a +citeseer +Accuracy +{score}", report(Leaderboard([source]), "table"))
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_no_format_can_steer_a_terminal_or_a_job_log(hostile, form):
+    text = click.unstyle(report(hostile, form)) if form == "table" else report(hostile, form)
+    assert not re.search(r"\x1b|##\[|^\s*::", text, re.MULTILINE)
+
+
+def test_titles_stay_text_in_json(hostile):
+    assert [row["title"] for row in json.loads(report(hostile, "json"))["boards"][0]["rows"]] == TITLES
+
+
+def test_titles_stay_text_in_a_spreadsheet(hostile):
+    lines = list(csv.DictReader(io.StringIO(report(hostile, "csv"))))
+    assert (
+        [line["title"] for line in lines[1:4]]
+        == [line["family"] for line in lines[1:4]]
+        == ["'=1+1", "'@SUM(A1)", "'-2"]
+    )
+    assert len(lines) == len(TITLES)
+
+
+def test_titles_stay_text_in_markdown(hostile):
+    tokens = MarkdownIt("commonmark").enable("table").parse(report(hostile, "markdown"))
+    cells = [token.children for token in tokens if token.type == "inline"]
+    assert {child.type for cell in cells for child in cell} == {"text"}
+    texts = {"".join(child.content for child in cell) for cell in cells}
+    assert HOSTILE.replace("\n", " ").replace("@", "@\u2060") in texts
+
+
+def test_titles_stay_text_in_latex(hostile):
+    assert latex_text(r"[a_b & 5%] \x{y}$#") == r"{[}a\_b \& 5\%] \textbackslash{}x\{y\}\$\#"
+    text = report(hostile, "latex")
+    assert text.isascii()
+    for columns, body in re.findall(r"\\begin\{tabular\}\{(\w+)\}(.*?)\\end\{tabular\}", text, re.DOTALL):
+        rows = [line for line in body.splitlines() if line.endswith(r"\\")]
+        assert [len(re.findall(r"(?<!\\)&", row)) + 1 for row in rows] == [len(columns)] * (len(TITLES) + 1)
