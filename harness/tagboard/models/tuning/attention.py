@@ -163,7 +163,7 @@ def _softmax(scores: NDArray, shares: NDArray) -> None:
 
 
 @_inlined
-def _exp(x: float) -> float:
+def _exp(x: float) -> np.float32:
     """(exp(x / 256))^256 by Taylor's series, good to float32 for -40 <= x <= 0. Unlike libm's, it vectorises."""
     y, series = x / 256, 1.0
     for order in range(7, 0, -1):

@@ -18,7 +18,7 @@ from tagboard.models.tuning.open_encoder import OpenEncoder
 from tagboard.models.view import GraphView
 
 _HOPS_IN_DECODER = {"product": 0, "ncn": 1, "ncnc": 1, "neognn": 0}
-_DEFAULTS = {
+_DEFAULTS: dict[str, Any] = {
     "features": "text",
     "encoder": "none",
     "layers": 1,

@@ -24,6 +24,8 @@ class LastBlock(nn.Module):
     `exact` keeps products in float32 on a processor that has bfloat16.
     """
 
+    position_bias: Tensor | None
+
     def __init__(self, folder: Path, encoder: str, dropout: float = 0.0, *, exact: bool = False) -> None:
         super().__init__()
         checkpoint = Checkpoint(folder)
