@@ -78,6 +78,10 @@ class Board:
         return sum(row.rank is not None for row in self.rows)
 
     @cached_property
+    def has_fusion(self) -> bool:
+        return any(row.fusion for row in self.rows)
+
+    @cached_property
     def source(self) -> str | None:
         """The dataset that most of the board's transfers come from."""
         sources = Counter(each.arrivals[0].source for each in self.contestants if each.arrivals)

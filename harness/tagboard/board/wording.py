@@ -30,7 +30,7 @@ MEANINGS: dict[Axis, str] = {
     "gtce": "consistency",
     "for": "overhead",
 }
-UNITS = "SSP, MCR, CMT and CMF are in percentage points, FR in squared points; GTCE and FOR have no unit."
+UNITS = "SSP, MCR, CMT and CMF are in percentage points, FR in squared points. For links, MCR and CMT use AUC."
 
 _SCALES: dict[Axis, tuple[float, int]] = {"fr": (1e4, 2), "gtce": (1, 2), "for": (1, 2)}
 

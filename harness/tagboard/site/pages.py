@@ -60,10 +60,11 @@ def _pages(leaderboard: Leaderboard, repository: str | None) -> Iterator[tuple[s
     boards = leaderboard.boards
     radars = profile_radars(boards)
     datasets: dict[str, list[Board]] = defaultdict(list)
-    # The largest graph first: link prediction may use only a component of it.
-    for board in sorted(boards, key=lambda board: -board.dataset.nodes):
+    for board in boards:
         datasets[addresses.dataset_page(board)].append(board)
-    overview = sorted((own[0] for own in datasets.values()), key=lambda board: (board.dataset.nodes, board.label))
+    # Link prediction may use only a component of the graph.
+    wholes = (max(own, key=lambda board: board.dataset.nodes) for own in datasets.values())
+    overview = sorted(wholes, key=lambda board: (board.dataset.nodes, board.label))
     verdicts = Counter(row.fusion.verdict for board in boards for row in board.rows if row.fusion)
     # On the front page, a suite stands for a board if it holds most of its entries.
     summarised = [

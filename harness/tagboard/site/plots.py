@@ -36,8 +36,8 @@ _COSTS: list[tuple[str, str, str, Callable[[Cost], float | None], Callable[[floa
     ("fit", "Fit time", "Time to fit", lambda cost: cost.fit_seconds, quantities.seconds),
 ]
 _HOMOPHILIES = [
-    ("label_homophily", "Labels", "Edges that join one class, %"),
-    ("edge_homophily", "Text", "TF-IDF cosine of linked nodes, %"),
+    ("label_homophily", "Labels", "Edges within a class, %", (0, 100)),
+    ("edge_homophily", "Text", "TF-IDF cosine of linked nodes, %", (0,)),
 ]
 
 
@@ -66,7 +66,7 @@ def cost_plots(board: Board) -> list[Plot]:
 def homophily_plots(boards: Sequence[Board]) -> list[Plot]:
     """`boards` holds one board per dataset."""
     plots = []
-    for key, name, y_title in _HOMOPHILIES:
+    for key, name, y_title, y_covers in _HOMOPHILIES:
         data = [
             Datum(
                 board.dataset.name,
@@ -80,6 +80,6 @@ def homophily_plots(boards: Sequence[Board]) -> list[Plot]:
             if (value := board.dataset.statistics.get(key)) is not None and board.dataset.nodes > 0
         ]
         if data:
-            wide, narrow = (scatter(data, size, quantities.count, front=False) for size in ((1080, 340), _NARROW))
+            wide, narrow = (scatter(data, size, quantities.count, False, y_covers) for size in ((1080, 340), _NARROW))
             plots.append(Plot(key, name, "Nodes", y_title, wide, narrow, len(boards) - len(data)))
     return plots

@@ -17,7 +17,7 @@ _GAPS = (9, 20, 34)
 _STEPS = np.concatenate([_DIRECTIONS * gap for gap in _GAPS])
 _IS_FAR = np.arange(len(_STEPS)) >= len(_DIRECTIONS)
 # The front's line leaves a mark downwards and to the right, and the space above and to its left is empty.
-_OFF_THE_FRONT = 2 * _IS_FAR + 3 * (_STEPS.max(axis=1) > 0) + (_STEPS[:, 0] == 0)
+_OFF_THE_FRONT = 2 * _IS_FAR + 3 * (_STEPS.max(axis=1) > 0) + (_STEPS == 0).any(axis=1)
 _ALONG = np.linspace(0.35, 1, 6)[:, None, None]
 
 
@@ -62,12 +62,18 @@ class Scatter:
     """An SVG path."""
 
 
-def scatter(data: Sequence[Datum], size: tuple[int, int], x_text: Callable[[float], str], front: bool) -> Scatter:
+def scatter(
+    data: Sequence[Datum],
+    size: tuple[int, int],
+    x_text: Callable[[float], str],
+    front: bool,
+    y_covers: Sequence[float] = (),
+) -> Scatter:
     """With `front`, lower x and higher y are better. Every x is positive."""
     width, height = size
     left, top, right, bottom = frame = (_LEFT, _TOP, width - _RIGHT, height - _BOTTOM)
-    x_low, x_high = _padded([math.log10(datum.x) for datum in data], least=0.6)
-    y_low, y_high = _padded([datum.y for datum in data], least=2)
+    x_low, x_high = _padded([math.log10(datum.x) for datum in data], least=1.1)
+    y_low, y_high = _padded([*y_covers, *(datum.y for datum in data)], least=2)
 
     def across(value: float) -> float:
         return round(left + (math.log10(value) - x_low) / (x_high - x_low) * (right - left), 1)
@@ -104,7 +110,7 @@ def _linear_ticks(low: float, high: float) -> list[float]:
 
 def _log_ticks(low: float, high: float, most: int) -> list[float]:
     powers = range(math.floor(low), math.ceil(high) + 1)
-    factors = (1, 2, 5) if (high - low) * 3.4 <= most else (1,)
+    factors = (1, 2, 5) if (high - low) * 3.4 <= most else (1, 3) if high - low < 2 else (1,)
     ticks = [factor * 10.0**power for power in powers for factor in factors]
     ticks = [tick for tick in ticks if low <= math.log10(tick) <= high]
     return ticks[:: math.ceil(len(ticks) / most) or 1]

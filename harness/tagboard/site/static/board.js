@@ -81,9 +81,3 @@ table.addEventListener("change", pick);
 addEventListener("pageshow", pick); // the browser restores ticks on the way back
 sort();
 filter();
-
-// A header cannot stick to the window from inside a box that scrolls, so the box scrolls only if it must.
-const box = table.parentElement;
-const fit = () => box.classList.toggle("fits", table.offsetWidth <= box.offsetWidth);
-new ResizeObserver(() => requestAnimationFrame(fit)).observe(table);
-addEventListener("resize", fit);

@@ -76,6 +76,19 @@ function setUpFold(card) {
   toggle(card.appendChild(makeButton("", "unfold", toggle)));
 }
 
+/** A fade shows that there is more to the right. A box that need not scroll stops trying, so that headers can stick. */
+function setUpScroll(box) {
+  const table = box.firstElementChild;
+  const update = () => {
+    box.classList.toggle("fits", table.offsetWidth <= box.offsetWidth);
+    box.classList.toggle("more", box.scrollLeft + box.offsetWidth < table.offsetWidth - 1);
+  };
+  const observer = new ResizeObserver(() => requestAnimationFrame(update));
+  observer.observe(box);
+  observer.observe(table);
+  box.addEventListener("scroll", update, { passive: true });
+}
+
 function setUpCopy(block) {
   const copy = async (button) => {
     const copied = navigator.clipboard.writeText(block.querySelector("code").textContent);
@@ -89,5 +102,6 @@ addEventListener("DOMContentLoaded", () => {
   all("[data-choice]").forEach(setUpChoice);
   all("[data-tabs]").forEach(setUpTabs);
   all("[data-fold]").forEach(setUpFold);
+  all(".scroll").forEach(setUpScroll);
   all(".code").forEach(setUpCopy);
 });
