@@ -27,7 +27,7 @@ class WordFeatures(nn.Module):
         super().__init__()
         uses = np.bincount(graph.word_counts.indices, minlength=WORD_COLUMNS)
         used = np.flatnonzero(uses)
-        # A word of one text links nothing, and one of most texts tells nothing. They come last.
+        # A word of one text links nothing and one of many tells little, but a small vocabulary needs them all.
         telling = (uses[used] > 1) & (uses[used] <= graph.num_nodes / 4)
         used = used[telling] if telling.sum() >= 100 else used
         columns = np.sort(used[np.argsort(-uses[used], kind="stable")[:max_words]])
@@ -36,7 +36,7 @@ class WordFeatures(nn.Module):
         self.word_weights = np.log((1 + graph.num_nodes) / (1 + uses[columns])) * idf + 1
         self.weight = nn.Parameter(nn.init.xavier_uniform_(torch.empty(max(len(columns), 1), width)))
         self.bias = nn.Parameter(torch.zeros(width))
-        self.dropout = dropout
+        self.dropout = Dropout(dropout).p
         self.random = np.random.default_rng(int(torch.randint(2**62, ())))
 
     def inputs(self, graph: Graph) -> csr_array:

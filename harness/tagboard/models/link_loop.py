@@ -133,4 +133,4 @@ def mean_log_rank(scores: NDArray, labels: NDArray) -> float:
     """Of the positives among the negatives. It favours the top as MRR does, with far less noise."""
     positives, negatives = scores[labels == 1], np.sort(scores[labels == 0])
     below = (negatives.searchsorted(positives, "left") + negatives.searchsorted(positives, "right")) / 2
-    return float(np.log1p(len(negatives) - below).mean())
+    return float(np.log1p(len(negatives) - below).sum() / max(len(positives), 1))
