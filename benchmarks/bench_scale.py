@@ -93,8 +93,10 @@ def add(folder: Path, nodes: Path, edges: Path) -> Cost:
     return measure(folder, "-m", "tagboard", "data", "add", "big", "--nodes", nodes, "--edges", edges)
 
 
-def score(folder: Path, entry: object, task: str) -> Cost:
-    return measure(folder, "-m", "tagboard", "run", entry, "-d", "big", "--task", task, "--level", 1, "--runs", 1)
+def score(folder: Path, entry: object, task: str, *more: str) -> Cost:
+    return measure(
+        folder, "-m", "tagboard", "run", entry, "-d", "big", "--task", task, "--level", 1, "--runs", 1, *more
+    )
 
 
 def short_gcn(folder: Path) -> Path:
@@ -133,11 +135,11 @@ def growth_row() -> Row:
     for size in sizes:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
-            costs.append(add(folder, *generate(folder, size)) + score(folder, "ra", "link"))
+            costs.append(add(folder, *generate(folder, size)) + score(folder, "ra", "link", "--metrics", "mrr_edge"))
     small, large = costs
     note = (
         f"{large.seconds / small.seconds:.1f}× the time and {large.gigabytes / small.gigabytes:.1f}× the memory of a "
-        "tenth of it, the size of `arxiv-titles`, which is still small enough for `mrr_hard`"
+        "tenth of it, the size of `arxiv-titles`; both without `mrr_hard`"
     )
     return Row(f"Import {described(sizes[1])} and score `ra`", large.seconds, goal=round(10 * small.seconds), note=note)
 

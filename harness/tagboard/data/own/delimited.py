@@ -96,9 +96,12 @@ class DelimitedReader:
         """Each row with its first line. They are the rows that Arrow finds, where it can read the file."""
         csv.field_size_limit(2**31 - 1)
         layout, width = self._layout, len(self._layout.names)
-        quoting = csv.QUOTE_MINIMAL if self._has_quotes else csv.QUOTE_NONE
         reader = csv.reader(
-            self._lines(), delimiter=layout.separator, quoting=quoting, skipinitialspace=True, strict=True
+            self._lines(),
+            delimiter=layout.separator,
+            quoting=csv.QUOTE_MINIMAL if self._has_quotes else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=True,
         )
         line, self._comments = layout.start + 1, 0
         try:

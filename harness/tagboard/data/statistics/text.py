@@ -69,7 +69,7 @@ def _mean_cosine(vectors: csr_array, pairs: NDArray) -> float:
 
 def _naming_own_class(dataset: Dataset, sample: int) -> float | None:
     """The share of labelled texts that hold the words of their class's name, in order."""
-    labelled = np.flatnonzero(dataset.labels[:sample] >= 0)
+    labelled = np.flatnonzero(dataset.labels[:sample] >= 0).tolist()
     names = {label: _phrase(dataset.class_names[label]) for label in np.unique(dataset.labels[labelled])}
     found = sum(bool(names[dataset.labels[node]].search(dataset.texts[node].lower())) for node in labelled)
     return found / len(labelled) if len(labelled) else None
