@@ -3,6 +3,7 @@ import pytest
 from support.results import result
 from tagboard.board.leaderboard import Leaderboard
 from tagboard.board.measures import Missing
+from tagboard.errors import TagboardError
 
 
 def places(rows):
@@ -25,6 +26,11 @@ def test_a_later_result_replaces_an_earlier_one():
 def test_different_data_under_one_name_never_shares_a_table():
     boards = Leaderboard([result("a"), result("a", data="changed"), result("a", dataset="Citeseer")]).boards
     assert len({board.label.lower() for board in boards}) == 3
+
+
+def test_results_that_name_one_split_but_hold_other_queries_are_refused():
+    with pytest.raises(TagboardError, match=r"a/citeseer/node\.json and b/citeseer/node\.json"):
+        Leaderboard([result("a", 0.9), result("b", queries=200)])
 
 
 def test_an_entry_without_the_headline_metric_has_no_rank():

@@ -21,6 +21,13 @@ def test_a_rebuild_removes_its_own_leftovers_and_nothing_else(tmp_path):
     assert (tmp_path / "index.html").read_bytes() == b"2"
 
 
+def test_a_file_that_was_already_right_stays_the_users(tmp_path):
+    (tmp_path / "schema.json").write_bytes(b"same")
+    write_site({"schema.json": b"same"}, tmp_path)
+    write_site({}, tmp_path)
+    assert listing(tmp_path) == ["schema.json"]
+
+
 @pytest.mark.parametrize("name", ["index.html", "boards"])
 def test_a_file_in_the_way_stops_the_build_before_anything_is_written(tmp_path, name):
     (tmp_path / name).write_text("mine")

@@ -93,6 +93,17 @@ def test_an_entrys_page_is_its_factsheet():
     assert Factsheet.model_validate_json(files["factsheets/fused/node-citeseer.json"]) == sheet
 
 
+def test_a_result_of_another_version_of_the_entry_is_marked():
+    for version, marks in (("", 0), ("2", 1)):
+        page = rendered([result("a", dataset="cora"), result("a", version=version)])["entries/a.html"]
+        assert page.count(b"another version of the entry") == marks
+
+
+def test_the_front_page_names_entries_that_a_suite_leaves_out():
+    results = [*baselines(dataset="cora"), *baselines(), result("half")]
+    assert "Not complete on this suite: half." in Page(rendered(results)["index.html"]).text
+
+
 def test_svg_and_json_files_are_well_formed_whatever_the_titles():
     files = rendered([result("a", 0.9, title=HOSTILE), *baselines()])
     assert "node · citeseer · rank 1 of 4" in "".join(ElementTree.fromstring(files["badges/a.svg"]).itertext())

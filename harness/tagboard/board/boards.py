@@ -11,6 +11,7 @@ from tagboard.board.dominance import Duel, profile_duel
 from tagboard.board.gains import Fusion, fusion_of
 from tagboard.board.measures import Contestant, Measured
 from tagboard.board.ranks import Rank, ranks
+from tagboard.errors import TagboardError
 from tagboard.metrics.equations import AXES, Axis
 from tagboard.metrics.significance import Difference
 from tagboard.schema.factsheet import Factsheet
@@ -58,6 +59,7 @@ class Board:
         self.contestants = sorted(contestants, key=_best_first)
         self.dataset = self.contestants[0].sheet.dataset
         self.split = self.contestants[0].sheet.split
+        _check_same_queries(self.contestants)
         self._differences: dict[tuple[Contestant, Contestant], Difference | None] = {}
         self._duels: dict[tuple[Row, Row], Duel | None] = {}
 
@@ -132,6 +134,19 @@ class Board:
         """The fusion entries whose profile dominates this one's."""
         others = (other for other in self.rows if other is not row)
         return [other.name for other in others if (duel := self.profile_duel(row, other)) and duel.is_dominated]
+
+
+def _check_same_queries(contestants: Sequence[Contestant]) -> None:
+    """Each factsheet can be sound on its own and still not fit the others."""
+    metric = HEADLINE[contestants[0].sheet.task]
+    by_form = {
+        (each.sheet.split.shared, len(run) if each.sheet.split.shared else None): each.result.path
+        for each in contestants
+        for run in each.result.outcomes(metric)
+    }
+    if len(by_form) > 1:
+        paths = " and ".join(map(str, by_form.values()))
+        raise TagboardError(f"{paths} name the same split but hold different test queries. Score them again.")
 
 
 def _best_first(contestant: Contestant) -> tuple[int, float, str]:

@@ -54,7 +54,7 @@ def measure_duel(first: Contestant, second: Contestant, difference: Difference |
         if isinstance(ours, Measured) and isinstance(theirs, Measured):
             sign = 1 if axis in HIGHER_IS_BETTER else -1
             contrasts[axis] = {first: Term(sign, ours), second: Term(-sign, theirs)}
-    return _duel({"ssp": difference.interval} | _intervals(contrasts))
+    return _duel({"ssp": difference.interval, **_intervals(contrasts)})
 
 
 def _source(fusion: Fusion) -> tuple[str, str]:

@@ -75,7 +75,7 @@ def latex_text(text: str) -> str:
 
 
 def as_latex(table: Table) -> str:
-    """Needs the booktabs package."""
+    """Needs booktabs, and graphicx to shrink a table that is wider than the line."""
 
     def line(cells: Sequence[str]) -> str:
         columns = zip(map(latex_text, cells), table.alignment, strict=True)
@@ -88,13 +88,14 @@ def as_latex(table: Table) -> str:
             r"\begin{table}",
             r"  \centering\small",
             rf"  \caption{{{caption}}}",
+            r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"  \begin{{tabular}}{{{table.alignment}}}",
             r"    \toprule",
             line(table.columns),
             r"    \midrule",
             *map(line, table.rows),
             r"    \bottomrule",
-            r"  \end{tabular}",
+            r"  \end{tabular}}",
             "\\end{table}\n",
         ]
     )

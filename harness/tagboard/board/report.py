@@ -5,7 +5,7 @@ from tagboard.board.layout import as_latex, as_markdown, as_text
 from tagboard.board.leaderboard import Leaderboard
 from tagboard.board.tables import report_tables
 
-LATEX_PREFACE = "% Needs \\usepackage{booktabs}\n"
+LATEX_PREFACE = "% Needs \\usepackage{booktabs,graphicx}\n"
 
 
 def report(leaderboard: Leaderboard, form: str) -> str:

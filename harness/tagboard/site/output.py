@@ -25,13 +25,14 @@ def write_site(files: Mapping[str, bytes], out: Path) -> None:
                 f"{obstacle} is in the site's way, and `tagboard site` did not write it. "
                 "Move it, or give another folder to --out."
             )
+    ours = {name: digests[name] for name in sorted({*changed, *(earlier.keys() & digests.keys())})}
     # Listed before they are written, so that a build that is cut short leaves no file that the next one disowns.
-    write_atomically(out / LEDGER, _LEDGER_FORM.dump_json(earlier | digests, indent=1))
+    write_atomically(out / LEDGER, _LEDGER_FORM.dump_json(earlier | ours, indent=1))
     for name in changed:
         write_atomically(out / name, files[name])
     for name in earlier.keys() - digests.keys():
         _remove(out, name, earlier[name])
-    write_atomically(out / LEDGER, _LEDGER_FORM.dump_json(digests, indent=1))
+    write_atomically(out / LEDGER, _LEDGER_FORM.dump_json(ours, indent=1))
 
 
 def _read_ledger(out: Path) -> dict[str, str]:

@@ -74,7 +74,7 @@ class Radar:
 
 def profile_radars(boards: Sequence[Board]) -> dict[Board, Radar]:
     """One scale per task, over its entries and datasets and the all-zero profile, so that pages can be compared."""
-    radars = {}
+    radars: dict[Board, Radar] = {}
     for task in {board.task for board in boards}:
         own = [board for board in boards if board.task == task]
         profiles = {row: row.fusion.profile for board in own for row in board.rows if row.fusion}
