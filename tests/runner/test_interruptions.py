@@ -17,7 +17,9 @@ from support import program
 from support.planted import communities, write_entry
 from support.workers import alive, daemon_code, eventually, model_code, running_with
 from tagboard.data import store
+from tagboard.errors import TagboardError
 from tagboard.protocol.sheets import find_factsheets, read_result
+from tagboard.runner.cluster import cluster_executor
 
 RUNS = 4
 RUN = [sys.executable, "-m", "tagboard", "run", "mine", "-d", "interrupted", "--level", "1", "--runs", str(RUNS)]
@@ -194,3 +196,8 @@ def test_an_entrys_failure_comes_back_from_the_cluster(folder, cluster):
         assert command.returncode == 1
     assert "Failed: mine on interrupted (link): `fit` failed" in errors
     assert "ZeroDivisionError" in errors
+
+
+def test_a_malformed_address_is_explained():
+    with pytest.raises(TagboardError, match="unknown address scheme 'http'"), cluster_executor("http://127.0.0.1:0"):
+        pass

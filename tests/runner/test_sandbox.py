@@ -53,10 +53,9 @@ def test_an_entry_reads_nothing_private_and_reaches_no_server(tmp_path, monkeypa
         "store": store_dir() / "sandbox-data/dataset.json",
         "cache": path_graph().files.texts[0] / "texts.arrow",
         "checkout": Path(__file__),
-        "hidden file": entry / ".env",
-        "link": entry / "link",
     }
     attempts = {name: f"Path({str(path)!r}).read_bytes()" for name, path in files.items()}
+    attempts |= {name: f"Path(__file__).with_name({name!r}).read_bytes()" for name in (".env", "link")}
     with socket.create_server(("127.0.0.1", 0)) as server:
         attempts["server"] = f"socket.create_connection({server.getsockname()}, 5)"
         attempts["the harness's process"] = f"b'' != Path('/proc/{os.getpid()}/cmdline').read_bytes()"
@@ -80,7 +79,7 @@ def test_no_process_in_the_sandbox_holds_the_callers_variables():
 def test_an_entry_writes_only_to_memory_that_ends_with_its_run(tmp_path):
     entry = tmp_path / "entry"
     private = ["/scratch", "/tmp", "/dev/shm"]
-    read_only = [str(entry), "/", "/dev", "/inbox", "/inbox/0"]
+    read_only = ["/entry", "/", "/dev", "/inbox", "/inbox/0"]
     name = f"note-{os.getpid()}"
     writes = {folder: f"Path({folder!r}, {name!r}).write_text('state')" for folder in private + read_only}
     writes["beside the entry"] = f"Path({str(tmp_path)!r}, {name!r}).write_text('state')"

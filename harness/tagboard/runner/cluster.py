@@ -18,6 +18,7 @@ from tagboard.runner.remote import StoppedError
 from tagboard.runner.worker import also_stopping, stop_workers_of
 
 _CONNECT_SECONDS = 15
+_LOST = "The cluster was lost. Finished runs are kept: run the command again."
 
 
 @contextmanager
@@ -25,9 +26,11 @@ def cluster_executor(address: str) -> Iterator[Executor]:
     """Leaving the block gives up whatever has not finished; the cluster itself stays up."""
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError as error:
         raise TagboardError("--cluster needs Dask: `pip install 'tagboard[dask]'`.") from error
     try:
+        get_address_host_port(address)  # a client that is given a malformed address hangs as it closes
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise TagboardError(
@@ -61,6 +64,8 @@ class _ClusterExecutor(Executor):
         with self._lock:
             if self._closed:
                 raise StoppedError
+            if self._client.status != "running":
+                raise TagboardError(_LOST)
             self._open[future] = remote = self._client.submit(task, key=f"tagboard-{uuid.uuid4().hex}")
         future.add_done_callback(self._release)
         remote.add_done_callback(partial(_settle, future))
@@ -94,8 +99,7 @@ def _settle(future: Future, remote: Any) -> None:
             message = "Every Dask worker that took this run died. Give the workers more memory or time."
             future.set_exception(EntryError(message))
         except BaseException as error:
-            lost = TagboardError("The cluster was lost. Finished runs are kept: run the command again.")
-            future.set_exception(lost if remote.cancelled() else error)
+            future.set_exception(TagboardError(_LOST) if remote.cancelled() else error)
 
 
 def _perform(marker: Path, work: Callable[[], Any]) -> Any:

@@ -103,4 +103,4 @@ def _checksums(graph: Graph, given: dict[str, Any]) -> dict[str, list[int]]:
         arrays[f"graph.token_states['{name}']"] = [*states.blocks, states.starts, states.lengths]
     for name, value in given.items():
         arrays[name] = [value] if isinstance(value, np.ndarray) else [*vars(value).values()]
-    return {name: [zlib.crc32(np.ascontiguousarray(part)) for part in parts] for name, parts in arrays.items()}
+    return {name: [zlib.crc32(np.ascontiguousarray(part).data) for part in parts] for name, parts in arrays.items()}

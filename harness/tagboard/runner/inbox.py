@@ -7,6 +7,7 @@ from pathlib import Path
 from tagboard.files import visible_files
 from tagboard.protocol.handover import GraphFiles
 
+ENTRY_INSIDE = Path("/entry")
 _INSIDE = Path("/inbox")
 
 
@@ -24,7 +25,7 @@ class Inbox:
             target = copy / file.relative_to(entry)
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, target, follow_symlinks=False)
-        self.mounts = {_INSIDE: self._outside, entry: copy}
+        self.mounts = {_INSIDE: self._outside, ENTRY_INSIDE: copy}
 
     def deliver(self, graph: GraphFiles) -> GraphFiles:
         return replace(graph, files=graph.files.moved(self._deliver_folder))

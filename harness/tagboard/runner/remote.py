@@ -34,7 +34,7 @@ class StoppedError(TagboardError):
 
 
 class _Reply(BaseModel, extra="forbid", strict=True, defer_build=True):
-    error: str | None = None
+    error: Annotated[str, Field(max_length=10_000)] | None = None
     seconds: Annotated[float, Field(ge=0, le=1e9)] = 0
     parameters: _Count | None = None
     shape: Annotated[list[_Count], Field(max_length=8)] = []

@@ -13,7 +13,7 @@ from weakref import WeakSet
 
 from tagboard.paths import cache_dir
 from tagboard.runner.forkserver import fork_keeper, start_server
-from tagboard.runner.inbox import Inbox
+from tagboard.runner.inbox import ENTRY_INSIDE, Inbox
 from tagboard.runner.limits import GIB, MIB, Limits
 from tagboard.runner.preload import libraries_of
 from tagboard.runner.remote import StoppedError, Worker
@@ -70,8 +70,8 @@ def start_worker(spec: ModelSpec, options: WorkerOptions) -> Iterator[Worker]:
             _live[worker] = threading.current_thread()
         stack.callback(_close, worker)
         try:
-            setup = asdict(spec) | {"folder": spec.folder.resolve(), "watch_inputs": options.watch_inputs}
-            worker.start(order, setup)
+            entry = ENTRY_INSIDE if inbox else spec.folder.resolve()
+            worker.start(order, asdict(spec) | {"folder": entry, "watch_inputs": options.watch_inputs})
             yield worker
         except KeyboardInterrupt:
             worker.stop()

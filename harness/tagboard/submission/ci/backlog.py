@@ -65,6 +65,15 @@ def is_due(entry: Entry, dataset: str, task: Task, targets: Collection[str]) -> 
     return False
 
 
+def obstacle(entry: Entry) -> str | None:
+    """Why only a maintainer can get this entry onto the leaderboard."""
+    manifest = entry.manifest
+    if manifest.needs_gpu:
+        return "it needs a GPU"
+    unpinned = [each.model for each in (manifest.encoders | manifest.downloads).values() if each.revision is None]
+    return f"its manifest gives {unpinned[0]} no revision" if unpinned else None
+
+
 def matrix(selection: Selection) -> list[dict[str, str]]:
     """A job per dataset and entry that is due; several entries share a job where GitHub allows no more jobs."""
     entries = [read_entry(SUBMISSIONS / name) for name in selection.names()]
@@ -73,7 +82,7 @@ def matrix(selection: Selection) -> list[dict[str, str]]:
         due = [
             entry.name
             for entry in entries
-            if not entry.manifest.needs_gpu
+            if not obstacle(entry)
             and any(is_due(entry, dataset, task, selection.targets(dataset)) for task in selection.tasks(entry))
         ]
         share = ceil(len(due) / (MAX_MATRIX_JOBS // len(selection.datasets))) or 1

@@ -26,7 +26,8 @@ def guard(base: str, author: str, *, trusted: bool = False) -> Changes:
     """Compares HEAD with `base`. A `trusted` author can write to the repository anyway, and may change any path."""
     base = git("rev-parse", "--verify", "--end-of-options", f"{base}^{{commit}}").strip()
     fields = git("diff", "--raw", "-z", "--no-renames", "--ignore-submodules=none", f"{base}...HEAD").split("\0")
-    faults, names = [], set()
+    faults: list[str] = []
+    names = set()
     for record, path in zip(fields[:-1:2], map(PurePosixPath, fields[1::2]), strict=True):
         if path.parts[0] == SUBMISSIONS.name and len(path.parts) > 2:
             names.add(path.parts[1])

@@ -23,16 +23,16 @@ _PUSH_ATTEMPTS = 3
 def publish(artifacts: Path, *, push: bool) -> None:
     """A factsheet that is refused holds back no other: the next scoring run finds its place empty."""
     locks = list(_take_locks(artifacts))
-    notes = [*locks, *_take_results(artifacts), *_remove_outdated()]
+    notes = "\n".join([*locks, *_take_results(artifacts), *_remove_outdated()])
     PUBLISHED.mkdir(parents=True, exist_ok=True)
     for path in find_factsheets([PUBLISHED]):
         validate(path)
     git("add", "--all", "--", PUBLISHED, *([lock.LOCK_FILE] if locks else []))
-    summarise(f"## Published\n\n{quoted(chr(10).join(notes) or 'Nothing is new.')}")
+    summarise(f"## Published\n\n{quoted(notes or 'Nothing is new.')}")
     if not git("diff", "--cached", "--name-only"):
         say("The leaderboard is up to date.")
         return
-    git(*_IDENTITY, "commit", "--message", "Update the leaderboard", "--message", "\n".join(notes)[:20_000])
+    git(*_IDENTITY, "commit", "--message", "Update the leaderboard", "--message", notes[:20_000])
     if push:
         _push()
 

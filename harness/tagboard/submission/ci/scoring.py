@@ -22,7 +22,7 @@ from tagboard.runner.plan import Request, plan
 from tagboard.runner.sandbox import ensure_sandbox
 from tagboard.schema.entries import Entry, read_entry
 from tagboard.schema.versions import Task
-from tagboard.submission.ci.backlog import Selection, is_due
+from tagboard.submission.ci.backlog import Selection, is_due, obstacle
 from tagboard.submission.ci.checkout import PUBLISHED
 from tagboard.submission.ci.job import quoted
 from tagboard.submission.ci.transport import copy_result
@@ -40,13 +40,13 @@ class Outcome:
     results: list[Result] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
     """Reasons by what failed. They may hold an entry's own words."""
-    waiting: list[str] = field(default_factory=list)
+    waiting: dict[str, str] = field(default_factory=dict)
 
     def markdown(self) -> str:
         parts = [f"### Failed: {markdown_text(what)}\n\n{quoted(why)}" for what, why in self.failures.items()]
         if self.waiting:
-            names = markdown_text(", ".join(self.waiting))
-            parts.append(f"### Waiting for a maintainer's run\n\nThese need a GPU: {names}.")
+            lines = "\n".join(f"- {markdown_text(f'{name}: {why}')}" for name, why in self.waiting.items())
+            parts.append(f"### Waiting for a maintainer's run\n\n{lines}")
         return "\n\n".join(parts)
 
     def raise_if_failed(self) -> None:
@@ -91,8 +91,8 @@ def score(selection: Selection, out: Path, outcome: Outcome) -> None:
                 for dataset, task in product(selection.datasets, selection.tasks(entry)):
                     if not is_due(entry, dataset, task, selection.targets(dataset)):
                         continue
-                    if entry.manifest.needs_gpu:
-                        outcome.waiting.append(name)
+                    if why := obstacle(entry):
+                        outcome.waiting[name] = why
                         break
                     with _noting_failure(f"{name} on {dataset} ({task})", outcome):
                         _score_one(entry, dataset, task, selection.targets(dataset), Path(work), out, outcome)

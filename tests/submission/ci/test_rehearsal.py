@@ -1,0 +1,200 @@
+"""From a new entry to the site, in a temporary repository, with the commands read from the workflow files."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from support import program
+from support.github import REPOSITORY, commit, git, github_api
+from support.planted import write_entry
+from tagboard.paths import PACKAGE
+
+WORKFLOWS = PACKAGE.parents[1] / ".github/workflows"
+# Appended to the repository's copy of the catalog: datasets that are in the mirror, and not locked yet.
+CATALOG = """
+SUITES |= {"core": ("toy", "second"), "fusion": ("toy", "second", "third")}
+for _name in SUITES["fusion"]:
+    CATALOG[_name] = CatalogEntry(DatasetInfo(name=_name), "toy:read", (Source("graph.json", None),))
+"""
+READER = "import json\n\ndef read(path):\n    return json.loads(path.read_text())\n"
+
+
+def toy_graph(nodes):
+    texts = [f"topic{node % 3} word{node % 7} word{node % 11}" for node in range(nodes)]
+    edges = [(str(node), str((node + step) % nodes)) for node in range(nodes) for step in (3, 6)]
+    sources, targets = zip(*edges, strict=True)
+    columns = {"id": list(map(str, range(nodes))), "text": texts, "label": [text[:6] for text in texts]}
+    return [columns, {"source": sources, "target": targets}]
+
+
+class Actions:
+    """Runs a job's `tagboard` steps in a clean checkout, and plays the part of the artifact actions."""
+
+    def __init__(self, root):
+        self.root, self.origin, self.runner, self.fork = root, root / "origin", root / "runner", root / "fork"
+        package = self.runner / "harness/tagboard"
+        shutil.copytree(PACKAGE, package)
+        (package / "data/readers/toy.py").write_text(READER)
+        with (package / "data/catalog.py").open("a") as catalog:
+            catalog.write(CATALOG)
+        with (package / "runner/plan.py").open("a") as plan:
+            plan.write('TRANSFER_SOURCE = "toy"\n')
+        shutil.copy(PACKAGE.parents[1] / ".gitignore", self.runner)
+        shutil.copytree(PACKAGE.parents[1] / "docs", self.runner / "docs")
+        write_entry(self.runner / "submissions", "large", top="needs_gpu = true")
+        for name, nodes in (("toy", 75), ("second", 60), ("third", 66)):
+            (root / "mirror" / name).mkdir(parents=True)
+            (root / "mirror" / name / "graph.json").write_text(json.dumps(toy_graph(nodes)))
+        git(root, "init", "--bare", "--initial-branch", "main", self.origin)
+        git(self.runner, "init", "--initial-branch", "main")
+        git(self.runner, "remote", "add", "origin", self.origin)
+        commit(self.runner)
+        git(self.runner, "push", "origin", "main")
+        git(root, "clone", self.origin, self.fork)
+
+    def job(self, workflow, name, given=None, *, merging=None, status=0, variables=None):
+        """Returns the job's summary. `given` has the values of the workflow's expressions."""
+        git(self.runner, "fetch", "origin")
+        git(self.runner, "checkout", "--force", "-B", "main", "origin/main")
+        git(self.runner, "clean", "-dxf", "--exclude", "__pycache__")
+        if merging:
+            git(self.runner, "fetch", self.fork, merging)
+            git(self.runner, "merge", "--no-ff", "--message", "Merge", "FETCH_HEAD")
+        for file in ("summary", "output"):
+            (self.root / file).write_text("")
+        document = yaml.safe_load((WORKFLOWS / workflow).read_text())
+        self.log, last_status = "", None
+        for step in document["jobs"][name]["steps"]:
+            if "run" in step:
+                declared = document.get("env", {}) | step.get("env", {})
+                values = {"vars.TAGBOARD_MIRROR": str(self.root / "mirror"), "vars.SITE_URL": ""} | (given or {})
+                last_status = self._run(
+                    step["run"], {key: values[text[3:-2].strip()] for key, text in declared.items()} | (variables or {})
+                )
+                assert last_status == status, self.log
+            elif "/upload-artifact@" in step["uses"]:
+                shutil.rmtree(self.root / "artifacts", ignore_errors=True)
+                if (folder := self.runner / step["with"]["path"]).exists():
+                    folder.rename(self.root / "artifacts")
+        assert last_status is not None
+        return (self.root / "summary").read_text()
+
+    def _run(self, script, variables):
+        environment = os.environ | {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PYTHONPATH": str(self.runner / "harness"),
+            "TAGBOARD_MIRROR": str(self.root / "mirror"),
+            "RUNNER_TEMP": str(self.root),
+            "GITHUB_SERVER_URL": "https://github.com",
+            "GITHUB_REPOSITORY": REPOSITORY,
+            "GITHUB_RUN_ID": "1",
+            "GITHUB_STEP_SUMMARY": str(self.root / "summary"),
+            "GITHUB_OUTPUT": str(self.root / "output"),
+        }
+        command = ["bash", "-eo", "pipefail", "-c", script]
+        done = subprocess.run(command, cwd=self.runner, env=environment | variables, capture_output=True, text=True)
+        self.log += done.stdout + done.stderr
+        return done.returncode
+
+    def preview(self, author, status=0):
+        given = {
+            "github.event.pull_request.user.login": author,
+            "github.event.pull_request.head.repo.full_name == github.repository": "false",
+        }
+        return self.job("preview.yml", "preview", given, merging="entry", status=status)
+
+    def merge(self):
+        git(self.fork, "pull", "--no-rebase", "--no-edit", "origin", "main")
+        git(self.fork, "push", "origin", "HEAD:main")
+
+    def published(self):
+        files = git(self.origin, "ls-tree", "-r", "--name-only", "main", "leaderboard/results").split()
+        return [file.removeprefix("leaderboard/results/") for file in files if file.endswith(".json")]
+
+    def sheet(self, path):
+        return json.loads(git(self.origin, "show", f"main:leaderboard/results/{path}"))
+
+
+@pytest.fixture
+def actions(tmp_path):
+    program("bwrap")
+    actions = Actions(tmp_path)
+    git(actions.fork, "switch", "--create", "entry")
+    return actions
+
+
+def test_from_pull_request_to_site(actions, tmp_path):
+    new = [sys.executable, "-m", "tagboard", "new", "mine", "--maintainer", "contributor"]
+    subprocess.run(new, cwd=actions.fork, check=True, capture_output=True)
+    manifest = actions.fork / "submissions/mine/submission.toml"
+    manifest.write_text(manifest.read_text().partition("[node]")[0])
+    head = commit(actions.fork)
+
+    assert "mine would rank 1 of 1" in actions.preview("contributor")
+    previewed = json.loads((tmp_path / "artifacts/results/mine/toy/link.json").read_text())
+    comments = []
+    with github_api(tmp_path, head, head, comments) as variables:
+        actions.job("comment.yml", "comment", {"github.token": "token"}, variables=variables)
+    assert f"{100 * previewed['scores']['mrr_edge']['mean']:.1f}" in comments[0]["body"]
+    assert actions.published() == []
+
+    actions.merge()
+    assert "large: it needs a GPU" in actions.job("score.yml", "score").replace("\\", "")
+    actions.job("publish.yml", "commit")
+    assert actions.published() == ["mine/second/link.json", "mine/toy/link.json"]
+    sheet = actions.sheet("mine/toy/link.json")
+    assert sheet["scores"] == previewed["scores"]
+    assert list(sheet["transfer"]) == ["second"]
+    assert sheet["provenance"]["sandboxed"]
+    assert sheet["provenance"]["ci_run"] == f"https://github.com/{REPOSITORY}/actions/runs/1"
+    locks = json.loads(git(actions.origin, "show", "main:harness/tagboard/data/lock.json"))
+    assert locks["toy"]["splits"]["link/0"] == sheet["split"]["digest"]
+    assert "mine" in (actions.runner / "leaderboard/site/index.html").read_text()
+
+    inputs = {"inputs.suite": "fusion", "inputs.task": "both", "inputs.entries": ""}
+    actions.job("suite.yml", "plan", inputs)
+    source, job = json.loads((tmp_path / "output").read_text().removeprefix("jobs="))
+    assert (source["dataset"], job) == ("toy", {"dataset": "third", "entries": "mine"})  # toy has a new target
+    actions.job("suite.yml", "score", inputs | {f"matrix.{key}": value for key, value in job.items()})
+    factsheet = tmp_path / "artifacts/results/mine/third/link.json"
+    forged = json.loads(factsheet.read_text())
+    forged["scores"]["auc"]["mean"] = 0.123
+    shutil.copytree(factsheet.parent, tmp_path / "artifacts/z")
+    (tmp_path / "artifacts/z/link.json").write_text(json.dumps(forged))
+    assert "Refused" in actions.job("publish.yml", "commit")
+    assert actions.sheet("mine/third/link.json") == json.loads(factsheet.read_text())
+
+    # The entry is withdrawn while a job that scored it is still on its way to publishing.
+    shutil.rmtree(actions.fork / "submissions/mine")
+    commit(actions.fork)
+    actions.merge()
+    assert "it was withdrawn" in actions.job("publish.yml", "commit")
+    assert actions.published() == []
+
+
+def test_a_failing_entry_is_explained_in_the_summary_and_not_in_the_log(actions):
+    code = "print('::error::its own words'); raise ValueError('its own words')"
+    write_entry(actions.fork / "submissions", code=code, tasks=["link"], top='maintainers = ["contributor"]')
+    commit(actions.fork)
+    assert "ValueError: its own words" in actions.preview("contributor", status=1)
+    assert "its own words" not in actions.log
+    actions.merge()
+    assert "ValueError: its own words" in actions.job("score.yml", "score", status=1)
+    assert "mine on toy (link)" in actions.log
+    assert "its own words" not in actions.log
+
+
+def test_no_job_that_runs_an_entry_can_write():
+    for file in WORKFLOWS.iterdir():
+        assert "pull_request_target" not in file.read_text()
+        for job in yaml.safe_load(file.read_text())["jobs"].values():
+            scripts = " ".join(step.get("run", "") for step in job.get("steps", []))
+            assert "${{" not in scripts
+            if "ci preview" in scripts or "ci score" in scripts:
+                assert job["permissions"] == {"contents": "read"}
