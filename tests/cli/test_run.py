@@ -108,3 +108,10 @@ def test_fusion_on_cora_brings_its_baselines_and_reaches_the_known_scores(mirror
     for name, accuracy in {"gcn": 0.886, "sbert": 0.806, "hybrid": 0.897}.items():
         assert sheet(tmp_path, name, "cora", "node")["scores"]["accuracy"]["mean"] == pytest.approx(accuracy, abs=0.035)
     assert "hybrid" in printed.stdout
+
+
+def test_what_an_entry_prints_goes_to_the_log_alone(cli, tmp_path):
+    folder = write_entry(tmp_path, code=MODEL.replace('self.note("fit")', 'print("epoch 1")'))
+    done = cli("run", folder, *QUICK, "--log", "entry.log")
+    assert (tmp_path / "entry.log").read_text() == "epoch 1\n"
+    assert "epoch 1" not in done.stdout + done.stderr

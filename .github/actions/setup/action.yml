@@ -21,6 +21,6 @@ runs:
       shell: bash
       run: |
         python -m venv .venv
-        .venv/bin/pip install --no-deps --index-url https://download.pytorch.org/whl/cpu "$(grep '^torch==' requirements.lock)"
+        pipx run uv pip install --python .venv --torch-backend cpu --no-deps "$(grep '^torch==' requirements.lock)"
         make install
         sudo ln -s "$PWD/.venv/bin/tagboard" /usr/local/bin/tagboard

@@ -47,6 +47,7 @@ from tagboard.schema.versions import RUNS
     show_default=True,
     help="GiB per run.",
 )
+@click.option("--log", type=click.Path(dir_okay=False, path_type=Path), help="Append what the entries print to it.")
 @click.option("--dry-run", is_flag=True, help="Count the queries and the texts to encode, and run nothing.")
 @click.option("--force", is_flag=True, help="Do the named entries' finished runs again.")
 def command(
@@ -56,6 +57,7 @@ def command(
     cluster: str | None,
     time_limit: float,
     memory_limit: float,
+    log: Path | None,
     dry_run: bool,
     **wishes: Any,
 ) -> None:
@@ -75,8 +77,10 @@ def command(
     if dry_run:
         click.echo("\n".join(describe_work(assignments, request.device)))
         return
+    if log:
+        log.touch()  # a path that cannot be written fails here, not in every run
     limits = Limits(seconds=time_limit, memory_bytes=int(memory_limit * GIB))
-    failures = execute(assignments, request, Resources(jobs, threads, cluster, limits))
+    failures = execute(assignments, request, Resources(jobs, threads, cluster, limits, log))
     if results := [assignment.result for assignment in assignments if assignment.result]:
         print_summary(results, [assignment.entry.name for assignment in assignments if not assignment.is_baseline])
     if failures:

@@ -1,6 +1,7 @@
 """`--dry-run`: how much a plan would ask and encode."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from tagboard.protocol.questions import Questions
 from tagboard.protocol.timing import MOST_CALLS
@@ -28,7 +29,7 @@ def call_sizes(questions: Questions) -> list[int]:
 
 def describe_work(assignments: Sequence[Assignment], device: str) -> Iterator[str]:
     """A line per assignment. A text that an earlier line counts is not counted again."""
-    counted = set()
+    counted: set[tuple[str, Path]] = set()
     for assignment in assignments:
         if not assignment.to_do:
             yield f"{assignment}: nothing to do"

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import groupby
+from pathlib import Path
 
 from tagboard.data import store
 from tagboard.errors import TagboardError
@@ -38,6 +39,7 @@ class Resources:
     threads: int | None = None
     cluster: str | None = None
     limits: Limits = field(default_factory=Limits)
+    log: Path | None = None
 
 
 def questions_of(assignment: Assignment) -> dict[int, Questions]:
@@ -110,7 +112,7 @@ class _Execution:
 
     def options(self, assignment: Assignment) -> WorkerOptions:
         threads = self.resources.threads or default_threads(store.describe(assignment.dataset).nodes)
-        return WorkerOptions(threads=threads, sandbox=self.request.sandbox, limits=self.resources.limits)
+        return WorkerOptions(threads, self.request.sandbox, self.resources.limits, self.resources.log)
 
     def start(self, assignments: list[Assignment], pool: ThreadPoolExecutor) -> list[Future]:
         """Prepares one entry, while those before it run. Its texts are encoded together: a model loads once."""

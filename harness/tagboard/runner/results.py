@@ -39,7 +39,7 @@ class Ledger:
         return None
 
     def pending(self) -> dict[int, FinishedRun]:
-        runs = {}
+        runs: dict[int, FinishedRun] = {}
         for file in sorted(self._pending.glob("[0-9]*.parquet")):
             # Another command may have just taken it; a damaged one is run again.
             with suppress(FileNotFoundError, pa.ArrowException, ValueError, LookupError):
