@@ -1,6 +1,9 @@
 """Encoding and fine-tuning with MiniLM on Cora, against sentence-transformers and transformers."""
 
+import json
 import os
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -9,7 +12,6 @@ from unittest import mock
 
 import numpy as np
 import torch
-from sentence_transformers import SentenceTransformer
 from timing import Row, seconds
 from transformers import AutoModel, AutoTokenizer
 
@@ -24,6 +26,9 @@ from tagboard.text.hub import model_folder
 
 MINILM = Encoder(model="sentence-transformers/all-MiniLM-L6-v2", revision="1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
 STEP_TEXTS = 64
+PEER = """import json, sys, numpy
+from sentence_transformers import SentenceTransformer
+numpy.save("embeddings.npy", SentenceTransformer(sys.argv[1], device="cpu").encode(json.load(sys.stdin)))"""
 
 
 def rows() -> Iterator[Row]:
@@ -33,11 +38,12 @@ def rows() -> Iterator[Row]:
 
 
 def encoding_rows(texts: list[str], model: Path) -> Iterator[Row]:
-    """Tagboard's time includes starting its process and loading the model; the peer's is `encode` alone."""
-    peer = SentenceTransformer(str(model), device="cpu")
-    start = time.perf_counter()
-    theirs = peer.encode(texts)
-    peer_seconds = time.perf_counter() - start
+    """Each side starts a process, loads the model from disk and saves the embeddings."""
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        subprocess.run([sys.executable, "-c", PEER, model], input=json.dumps(texts), text=True, cwd=folder, check=True)
+        peer_seconds = time.perf_counter() - start
+        theirs = np.load(Path(folder) / "embeddings.npy")
     for precision in dict.fromkeys([precision_for("cpu"), "float32"]):
         with (
             tempfile.TemporaryDirectory() as home,

@@ -12,6 +12,7 @@ import numpy as np
 from tagboard.contract import Graph, TokenStates
 
 MINILM = {"model": "sentence-transformers/all-MiniLM-L6-v2", "revision": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"}
+SMOLLM = {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "revision": "12fd25f77366fa6b3b4b768ec3050bf629380bac"}
 WORDS = ["query", ":", *(f"w{number}" for number in range(40))]
 
 

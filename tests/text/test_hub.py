@@ -64,6 +64,7 @@ def test_a_pickled_model_comes_from_its_safetensors_conversion(requests):
     [
         ("org/gated", None, r"org/gated is gated\. Accept its terms .* HF_TOKEN"),
         ("org/typo", None, r"no public model org/typo\. Check the name"),
+        ("org/a..b", None, r"no public model org/a\.\.b"),
         ("org/plain", SECOND, "org/plain has no such commit"),
         ("org/pickled", None, "org/pickled has no safetensors weights"),
     ],

@@ -6,10 +6,11 @@ import torch
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Dense, Normalize, Pooling, Transformer
 
-from support.encoders import graph_with_states, some_texts, tiny_model
+from support.encoders import SMOLLM, graph_with_states, some_texts, tiny_model
 from tagboard.errors import TagboardError
-from tagboard.schema.manifest import Encoder
+from tagboard.schema.manifest import Download, Encoder
 from tagboard.text import passes
+from tagboard.text.hub import model_folder
 from tagboard.text.packed import PackedEncoder
 from tagboard.text.padded import PaddedEncoder
 
@@ -74,6 +75,17 @@ def test_a_decoder_gives_its_last_token(tmp_path):
     for text, embedding in zip(["w1 w2 w3 w4", "w5", "[SEP]"], embeddings, strict=True):
         alone = model(tokenizer(text, return_tensors="pt")["input_ids"]).last_hidden_state[0, -1]
         np.testing.assert_allclose(embedding, alone.detach(), atol=1e-4)
+
+
+def test_a_real_decoder_equals_sentence_transformers(tmp_path):
+    folder = model_folder(Download(**SMOLLM))
+    texts = ["Message passing on citation graphs", "Bandits"]
+    _, embeddings = encoded(folder, tmp_path / "out", texts, pooling="last", max_tokens=256)
+    peer = SentenceTransformer(str(folder), device="cpu", model_kwargs={"dtype": torch.float32})
+    features = [{"input_ids": peer.tokenizer(text, return_tensors="pt")["input_ids"]} for text in texts]
+    with torch.no_grad():
+        expected = torch.cat([peer(each)["sentence_embedding"] for each in features])
+    assert torch.cosine_similarity(torch.from_numpy(embeddings), expected).min() >= 0.999
 
 
 def test_attention_scores_too_large_for_a_plain_exponential(tmp_path):

@@ -109,7 +109,7 @@ def _explained(model: str) -> Iterator[None]:
         raise TagboardError(f"{model} is gated. Accept its terms at {page}, then {log_in}.") from error
     except errors.RevisionNotFoundError as error:
         raise TagboardError(f"{model} has no such commit. Take `revision` from {page}/commits.") from error
-    except errors.RepositoryNotFoundError as error:
+    except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
         raise TagboardError(
             f"Hugging Face has no public model {model}. Check the name; if it is private, {log_in}."
         ) from error
