@@ -28,7 +28,7 @@ def cluster_executor(address: str) -> Iterator[Executor]:
         from distributed import Client
         from distributed.comm import get_address_host_port
     except ImportError as error:
-        raise TagboardError("--cluster needs Dask: `pip install 'tagboard[dask]'`.") from error
+        raise TagboardError("--cluster needs Dask: `pip install 'dask[distributed]'`.") from error
     try:
         get_address_host_port(address)  # a client that is given a malformed address hangs as it closes
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -114,7 +114,8 @@ def compute_environment(threads: int) -> dict[str, str]:
     """The variables of a process that computes: its threads, its allocator and its hashes."""
     return dict.fromkeys(_THREAD_VARIABLES, str(threads)) | {
         # By default glibc hands each large tensor back to the kernel, and faults its pages in again.
-        "MALLOC_MMAP_THRESHOLD_": str(256 * MIB),
+        # Above 32 MiB it still should: a large graph's tensors would fragment the heap.
+        "MALLOC_MMAP_THRESHOLD_": str(32 * MIB),
         "MALLOC_TRIM_THRESHOLD_": str(GIB),
         "PYTHONHASHSEED": "0",
         "PYTHONUNBUFFERED": "1",
