@@ -117,7 +117,8 @@ class LinkModel(_Composed, NeuralLinkPredictor):
 
 class NCN(LinkModel):
     def __init__(self, **params: Any) -> None:
-        super().__init__(**{"decoder": "ncn", "encoder": "propagate", "hidden": 256} | params)
+        defaults: dict[str, Any] = {"decoder": "ncn", "encoder": "propagate", "hidden": 256}
+        super().__init__(**defaults | params)
 
 
 class NCNC(NCN):

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from tagboard.models.message_passing import MessagePassingStack
+from tagboard.models.message_passing import LAYERS, MessagePassingStack
 from tagboard.models.sparse import SparseMatrix
 from tagboard.models.view import GraphView
 
@@ -61,6 +61,6 @@ def make_encoder(name: str, width: int, layers: int, dropout: float = 0.0) -> nn
         return Propagation(0 if name == "none" else layers)
     if name == "hlgnn":
         return HLGNN(layers)
-    if name in ("gcn", "gat", "sage", "gin"):
+    if name in LAYERS:
         return MessagePassingStack(name, width, layers, dropout)
     raise ValueError(f"No graph encoder '{name}': use none, propagate, gcn, gat, sage, gin or hlgnn.")

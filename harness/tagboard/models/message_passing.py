@@ -70,13 +70,15 @@ class GATLayer(GATConv):
         return super().forward(x, view.edge_index)
 
 
+LAYERS: dict[str, type[Any]] = {"gcn": GCNLayer, "gat": GATLayer, "sage": SAGELayer, "gin": GINLayer}
+
+
 class MessagePassingStack(nn.Module):
     """`layers` layers of one kind, with ReLU and dropout between them."""
 
     def __init__(self, kind: str, width: int, layers: int, dropout: float) -> None:
         super().__init__()
-        layer = {"gcn": GCNLayer, "gat": GATLayer, "sage": SAGELayer, "gin": GINLayer}[kind]
-        self.layers = nn.ModuleList(layer(width, first=depth == 0) for depth in range(layers))
+        self.layers = nn.ModuleList(LAYERS[kind](width, first=depth == 0) for depth in range(layers))
         self.dropout = Dropout(dropout)
 
     def forward(self, x: Tensor, view: GraphView) -> Tensor:

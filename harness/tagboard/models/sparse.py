@@ -17,7 +17,7 @@ class SparseMatrix:
     def __init__(self, matrix: csr_array, symmetric: bool = False) -> None:
         self.matrix, self.symmetric = matrix, symmetric
         self._arrays = [
-            torch.from_numpy(np.require(array, dtype, "CW"))
+            torch.from_numpy(np.require(array, dtype, ["C", "W"]))
             for array, dtype in [
                 (matrix.indices, matrix.indices.dtype),
                 (matrix.indptr, matrix.indices.dtype),
