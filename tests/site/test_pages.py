@@ -9,6 +9,7 @@ import pytest
 
 from support.results import HOSTILE, baselines, crowd, result
 from tagboard.board.leaderboard import Leaderboard
+from tagboard.data.catalog import SUITES
 from tagboard.errors import TagboardError
 from tagboard.schema.factsheet import Factsheet
 from tagboard.site.build import build_site
@@ -102,6 +103,14 @@ def test_a_result_of_another_version_of_the_entry_is_marked():
 def test_the_front_page_names_entries_that_a_suite_leaves_out():
     results = [*baselines(dataset="cora"), *baselines(), result("half")]
     assert "Not complete on this suite: half." in Page(rendered(results)["index.html"]).text
+
+
+def test_a_suite_may_have_one_dataset(monkeypatch):
+    monkeypatch.setitem(SUITES, "single", ("citeseer",))
+    only = result("a")
+    text = Page(rendered([only])["index.html"]).text
+    assert "Suite single" in text
+    assert f"{100 * only.sheet.scores['accuracy'].mean:.1f} ±" in text
 
 
 def test_svg_and_json_files_are_well_formed_whatever_the_titles():
