@@ -9,7 +9,7 @@ from pathlib import Path
 
 from timing import Row, seconds, tagboard
 
-from tagboard.runner.worker import ModelSpec, WorkerOptions, start_worker
+from tagboard.runner.process.worker import ModelSpec, WorkerOptions, start_worker
 
 IMPORTS = "import torch, torch_geometric"
 

@@ -9,7 +9,7 @@ import psutil
 
 from tagboard import LabelledPairs
 from tagboard.protocol.handover import GraphFiles, TextFiles
-from tagboard.runner.worker import ModelSpec, WorkerOptions, start_worker
+from tagboard.runner.process.worker import ModelSpec, WorkerOptions, start_worker
 from tagboard.text.corpus import store_texts, store_word_counts
 
 PAIRS = np.array([[0, 2], [1, 3], [0, 3]])

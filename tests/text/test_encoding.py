@@ -9,7 +9,7 @@ import pytest
 import support
 from support.encoders import MINILM, some_texts, tiny_model
 from tagboard.errors import TagboardError
-from tagboard.runner.sandbox import confine
+from tagboard.runner.process.sandbox import confine
 from tagboard.schema.manifest import Encoder
 from tagboard.text import encoding
 from tagboard.text.corpus import store_texts

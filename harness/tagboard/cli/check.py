@@ -15,7 +15,7 @@ def command(entries: tuple[str, ...], device: str, sandbox: bool) -> None:
     from tagboard.errors import TagboardError
     from tagboard.progress import inert
     from tagboard.runner.plan import check_settings
-    from tagboard.runner.sandbox import ensure_sandbox
+    from tagboard.runner.process.sandbox import ensure_sandbox
     from tagboard.submission.conformance import check_entry
 
     check_settings(1, 1, device)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from tagboard.cli import options
-from tagboard.runner.limits import GIB, Limits
+from tagboard.runner.process.limits import GIB, Limits
 from tagboard.schema.versions import RUNS
 
 

@@ -1,1 +1,1 @@
-"""Puts a run's questions to an entry, in a process of its own."""
+"""Plans runs, does them here or on a cluster, and keeps their results."""

@@ -14,8 +14,8 @@ from tagboard.errors import EntryError, TagboardError
 from tagboard.files import write_atomically
 from tagboard.paths import cache_dir
 from tagboard.progress import say
-from tagboard.runner.remote import StoppedError
-from tagboard.runner.worker import also_stopping, stop_workers_of
+from tagboard.runner.process.remote import StoppedError
+from tagboard.runner.process.worker import also_stopping, stop_workers_of
 
 _CONNECT_SECONDS = 15
 _LOST = "The cluster was lost. Finished runs are kept: run the command again."

@@ -18,13 +18,13 @@ from tagboard.protocol.preparation import Preparation
 from tagboard.protocol.questions import Questions
 from tagboard.protocol.scope import Scope
 from tagboard.runner.jobs import Job, perform
-from tagboard.runner.limits import Limits
 from tagboard.runner.materials import Materials, bare_spec, cores, default_threads
 from tagboard.runner.plan import Assignment, Request
+from tagboard.runner.process.limits import Limits
+from tagboard.runner.process.remote import StoppedError
+from tagboard.runner.process.sandbox import ensure_sandbox
+from tagboard.runner.process.worker import WorkerOptions, stop_workers, warm_up
 from tagboard.runner.provenance import provenance
-from tagboard.runner.remote import StoppedError
-from tagboard.runner.sandbox import ensure_sandbox
-from tagboard.runner.worker import WorkerOptions, stop_workers, warm_up
 from tagboard.schema.factsheet import Budget
 from tagboard.schema.versions import HEADLINE
 

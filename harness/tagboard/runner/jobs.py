@@ -6,8 +6,8 @@ from tagboard.protocol.examination import Conditions, examine
 from tagboard.protocol.features import Features
 from tagboard.protocol.outcomes import FinishedRun
 from tagboard.protocol.questions import Questions
+from tagboard.runner.process.worker import ModelSpec, WorkerOptions, start_worker
 from tagboard.runner.provenance import code_digest
-from tagboard.runner.worker import ModelSpec, WorkerOptions, start_worker
 
 
 @dataclass(frozen=True)

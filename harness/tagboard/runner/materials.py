@@ -9,9 +9,9 @@ from pathlib import Path
 from tagboard.errors import EntryError
 from tagboard.protocol.features import Features, compute_features
 from tagboard.protocol.questions import Questions
-from tagboard.runner.requirements import install_requirements
-from tagboard.runner.sandbox import confine
-from tagboard.runner.worker import ModelSpec
+from tagboard.runner.process.requirements import install_requirements
+from tagboard.runner.process.sandbox import confine
+from tagboard.runner.process.worker import ModelSpec
 from tagboard.schema.entries import Entry
 from tagboard.schema.versions import Task
 

@@ -19,9 +19,9 @@ from tagboard.protocol.outcomes import FinishedRun
 from tagboard.protocol.preparation import Preparation
 from tagboard.protocol.scope import Level, Scope
 from tagboard.protocol.sheets import make_factsheet, write_result
-from tagboard.runner.host import Host
 from tagboard.runner.materials import cores
 from tagboard.runner.plan import can_transfer, check_settings, chosen_metrics
+from tagboard.runner.process.host import Host
 from tagboard.runner.provenance import code_digest, provenance
 from tagboard.schema.base import explain
 from tagboard.schema.factsheet import Budget, Factsheet, ScoredEntry

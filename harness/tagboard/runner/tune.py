@@ -14,7 +14,7 @@ from tagboard.protocol.preparation import Preparation
 from tagboard.protocol.scope import Scope
 from tagboard.runner.execute import default_jobs, run_pool
 from tagboard.runner.materials import Materials, bare_spec, default_threads
-from tagboard.runner.worker import WorkerOptions, start_worker, warm_up
+from tagboard.runner.process.worker import WorkerOptions, start_worker, warm_up
 from tagboard.schema.entries import MANIFEST, Entry
 from tagboard.schema.manifest import Params
 from tagboard.schema.versions import Task

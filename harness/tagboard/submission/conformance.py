@@ -11,9 +11,9 @@ from tagboard.errors import TagboardError
 from tagboard.protocol.preparation import Preparation
 from tagboard.protocol.questions import Questions
 from tagboard.protocol.scope import Scope
-from tagboard.runner.limits import Limits
 from tagboard.runner.materials import Materials, bare_spec
-from tagboard.runner.worker import WorkerOptions, stop_workers_of, warm_up
+from tagboard.runner.process.limits import Limits
+from tagboard.runner.process.worker import WorkerOptions, stop_workers_of, warm_up
 from tagboard.schema.entries import find_entry
 from tagboard.schema.manifest import SIDES
 from tagboard.schema.versions import Task

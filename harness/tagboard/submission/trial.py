@@ -17,8 +17,8 @@ from tagboard.protocol.features import Features
 from tagboard.protocol.handover import GraphFiles
 from tagboard.protocol.interview import Interview, labelled
 from tagboard.protocol.questions import NodeTexts, Questions
-from tagboard.runner.remote import Worker
-from tagboard.runner.worker import ModelSpec, WorkerOptions, start_worker
+from tagboard.runner.process.remote import Worker
+from tagboard.runner.process.worker import ModelSpec, WorkerOptions, start_worker
 from tagboard.schema.factsheet import ScoredEntry
 from tagboard.submission.sample import sample_dataset
 

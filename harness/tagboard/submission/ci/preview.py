@@ -6,7 +6,7 @@ from tagboard.board.layout import markdown_text
 from tagboard.board.summary import preview_markdown
 from tagboard.errors import TagboardError
 from tagboard.protocol.sheets import Result
-from tagboard.runner.sandbox import ensure_sandbox
+from tagboard.runner.process.sandbox import ensure_sandbox
 from tagboard.submission.ci.backlog import Selection
 from tagboard.submission.ci.checkout import PUBLISHED, results_in
 from tagboard.submission.ci.guard import guard

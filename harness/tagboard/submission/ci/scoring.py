@@ -17,9 +17,9 @@ from tagboard.errors import TagboardError
 from tagboard.files import write_atomically
 from tagboard.protocol.sheets import Result
 from tagboard.runner.execute import Resources, execute
-from tagboard.runner.limits import Limits
 from tagboard.runner.plan import Request, plan
-from tagboard.runner.sandbox import ensure_sandbox
+from tagboard.runner.process.limits import Limits
+from tagboard.runner.process.sandbox import ensure_sandbox
 from tagboard.schema.entries import Entry, read_entry
 from tagboard.schema.versions import Task
 from tagboard.submission.ci.backlog import Selection, is_due, obstacle

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tagboard.errors import TagboardError
 from tagboard.paths import PACKAGE, bundled, cache_dir, store_dir
-from tagboard.runner.limits import GIB, Limits
+from tagboard.runner.process.limits import GIB, Limits
 
 SCRATCH = Path("/scratch")
 _SYSTEM = (

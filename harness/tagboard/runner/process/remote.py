@@ -16,10 +16,10 @@ from tagboard.contract import LabelledNodes
 from tagboard.errors import EntryError, TagboardError
 from tagboard.protocol.examinee import Answer, Fitted, Supervision
 from tagboard.protocol.handover import GraphFiles
-from tagboard.runner.calls import receive_array, send_value
-from tagboard.runner.inbox import Inbox
-from tagboard.runner.limits import Limits
-from tagboard.runner.wire import Wire
+from tagboard.runner.process.calls import receive_array, send_value
+from tagboard.runner.process.inbox import Inbox
+from tagboard.runner.process.limits import Limits
+from tagboard.runner.process.wire import Wire
 
 _Count = Annotated[int, Field(ge=0, lt=2**53)]
 _START_SECONDS = 600

@@ -17,8 +17,8 @@ from tagboard.contract.model import as_array
 from tagboard.errors import EntryError
 from tagboard.protocol.examinee import Answer, Fitted, Supervision
 from tagboard.protocol.handover import GraphFiles
-from tagboard.runner.parameters import count_parameters
-from tagboard.runner.seeding import seed_everything
+from tagboard.runner.process.parameters import count_parameters
+from tagboard.runner.process.seeding import seed_everything
 from tagboard.stopwatch import clock
 
 _STATUS = Path("/proc/self/status")

@@ -1,6 +1,6 @@
 import pytest
 
-from tagboard.runner.preload import libraries_of
+from tagboard.runner.process.preload import libraries_of
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ from support.workers import PAIRS, VALID, answers, model_code, path_graph, worke
 from tagboard.data import store
 from tagboard.errors import EntryError
 from tagboard.paths import store_dir
-from tagboard.runner.limits import MIB, Limits
-from tagboard.runner.sandbox import confine
+from tagboard.runner.process.limits import MIB, Limits
+from tagboard.runner.process.sandbox import confine
 
 ATTEMPTS = model_code(
     top="""

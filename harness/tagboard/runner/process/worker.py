@@ -12,14 +12,14 @@ from typing import Any
 from weakref import WeakSet
 
 from tagboard.paths import cache_dir
-from tagboard.runner.forkserver import fork_keeper, start_server
-from tagboard.runner.inbox import ENTRY_INSIDE, Inbox
-from tagboard.runner.limits import GIB, MIB, Limits
-from tagboard.runner.preload import libraries_of
-from tagboard.runner.remote import StoppedError, Worker
-from tagboard.runner.sandbox import confine, ensure_sandbox
+from tagboard.runner.process.forkserver import fork_keeper, start_server
+from tagboard.runner.process.inbox import ENTRY_INSIDE, Inbox
+from tagboard.runner.process.limits import GIB, MIB, Limits
+from tagboard.runner.process.preload import libraries_of
+from tagboard.runner.process.remote import StoppedError, Worker
+from tagboard.runner.process.sandbox import confine, ensure_sandbox
 
-_SERVE = "tagboard.runner.serve"
+_SERVE = "tagboard.runner.process.serve"
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 _live: dict[Worker, threading.Thread] = {}

@@ -20,8 +20,8 @@ from typing import Any, NoReturn
 
 import psutil
 
-from tagboard.runner.limits import Limits, readable_size
-from tagboard.runner.wire import Wire
+from tagboard.runner.process.limits import Limits, readable_size
+from tagboard.runner.process.wire import Wire
 
 _POLL_SECONDS = 0.1
 _TAIL_BYTES = 2000
@@ -79,7 +79,7 @@ def _become_worker(order: dict[str, Any], channel: socket.socket, printing: int)
     if command := order["command"]:
         channel.set_inheritable(True)
         os.execv(command[0], [*command, str(channel.fileno())])
-    from tagboard.runner.serve import serve
+    from tagboard.runner.process.serve import serve
 
     os.chdir(order["folder"])
     serve(channel)

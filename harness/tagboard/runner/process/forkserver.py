@@ -15,8 +15,8 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
-from tagboard.runner.keeper import die_with_parent, keep, run_and_exit
-from tagboard.runner.wire import Wire
+from tagboard.runner.process.keeper import die_with_parent, keep, run_and_exit
+from tagboard.runner.process.wire import Wire
 
 # A root server keeps the variables that the command had when it was started, and these on top of them.
 Environment = tuple[tuple[str, str], ...]

@@ -7,8 +7,8 @@ from support.planted import scorer
 from support.workers import PAIRS, VALID, path_graph
 from tagboard import Context
 from tagboard.errors import EntryError
-from tagboard.runner.host import Host
-from tagboard.runner.parameters import count_parameters
+from tagboard.runner.process.host import Host
+from tagboard.runner.process.parameters import count_parameters
 
 
 def test_a_model_cannot_change_the_harnesss_arrays(tmp_path):
@@ -29,7 +29,7 @@ def test_a_failure_keeps_its_cause_for_the_debugger(tmp_path):
     with pytest.raises(EntryError) as failure:
         host.ask(path_graph(), PAIRS, None)
     assert isinstance(failure.value.__cause__, KeyError)
-    assert "runner/host.py" not in str(failure.value)
+    assert "process/host.py" not in str(failure.value)
 
 
 def test_parameters_are_float_arrays_counted_once():

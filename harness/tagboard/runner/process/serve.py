@@ -13,10 +13,10 @@ from typing import Any
 
 from tagboard.contract import Context
 from tagboard.errors import EntryError, did_you_mean
-from tagboard.runner.calls import receive_value, send_array
-from tagboard.runner.host import Host, blaming_entry
-from tagboard.runner.seeding import seed_everything
-from tagboard.runner.wire import Wire
+from tagboard.runner.process.calls import receive_value, send_array
+from tagboard.runner.process.host import Host, blaming_entry
+from tagboard.runner.process.seeding import seed_everything
+from tagboard.runner.process.wire import Wire
 
 _MAX_ERROR_CHARACTERS = 8000
 _SANDBOX_THREADS = 4096

@@ -9,8 +9,8 @@ import pytest
 from support import program
 from support.workers import PAIRS, VALID, model_code, path_graph
 from tagboard.errors import EntryError
-from tagboard.runner.requirements import install_requirements
-from tagboard.runner.worker import ModelSpec, WorkerOptions, start_worker
+from tagboard.runner.process.requirements import install_requirements
+from tagboard.runner.process.worker import ModelSpec, WorkerOptions, start_worker
 
 
 @pytest.fixture

@@ -19,9 +19,9 @@ from support.workers import (
 )
 from tagboard import LabelledNodes
 from tagboard.errors import EntryError
-from tagboard.runner.limits import MIB, Limits
-from tagboard.runner.remote import StoppedError
-from tagboard.runner.worker import ModelSpec, WorkerOptions, start_worker, stop_workers
+from tagboard.runner.process.limits import MIB, Limits
+from tagboard.runner.process.remote import StoppedError
+from tagboard.runner.process.worker import ModelSpec, WorkerOptions, start_worker, stop_workers
 
 COMMON_NEIGHBOURS = model_code(score="return (graph.adjacency @ graph.adjacency)[pairs[:, 0], pairs[:, 1]]")
 CHANNEL = """
