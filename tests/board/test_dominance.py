@@ -32,6 +32,11 @@ def test_a_difference_inside_its_interval_is_a_tie():
     assert [(duel.better, duel.worse, len(duel.tied)) for duel in found] == [([], [], 6)] * 2
 
 
+def test_steady_timings_that_differ_by_a_tenth_are_a_tie():
+    _, *found = duels({"seconds": 3.1}, {"seconds": 2.8}, like="a", jitter=0)
+    assert all("for" in duel.tied for duel in found)
+
+
 def test_only_the_axes_that_both_have_count():
     _, *found = duels({"skill": 0.9, "seconds": 100}, {"level": 1})
     assert [(duel.better, duel.worse, duel.tied) for duel in found] == [(["ssp"], [], [])] * 2

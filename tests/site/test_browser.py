@@ -70,7 +70,7 @@ def shown(page, selector="#board tr[data-entry]"):
 def test_sorting_keeps_missing_values_last_and_its_state_in_the_address(page):
     page.goto(BOARD)
     assert shown(page) == BY_RANK
-    inference = page.get_by_role("button", name="Inference × a GCN")
+    inference = page.get_by_role("button", name="Inference cold")
     inference.click()
     assert shown(page) == ["gat", "gcn", "sbert", "odd", "fused", "quick"]
     inference.click()
@@ -119,7 +119,7 @@ def test_entries_picked_on_the_board_are_compared(page, folder):
     page.reload()
     fusion = json.loads((folder / "downloads/node-citeseer.json").read_text())["boards"][0]["rows"][0]["fusion"]
     low, high = fusion["intervals"]["ssp"]
-    text = " ".join(page.locator(".pairs").inner_text().split())
+    text = " ".join(page.locator(".pairs").inner_text().replace("−", "-").split())
     assert text.startswith(
         f"fused minus gat {100 * fusion['profile']['ssp']:+.1f} [{100 * low:+.1f}, {100 * high:+.1f}]"
     )

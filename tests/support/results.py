@@ -40,6 +40,7 @@ def result(
     like=None,
     loss=0.05,
     seconds=0.01,
+    jitter=0.1,
     transfer=None,
     data="",
     version="",
@@ -92,7 +93,7 @@ def result(
             },
             robustness=_robustness(skill, loss, own) if level > 1 and entry.inductive else None,
             consistency=_consistency(own) if level > 2 and entry.inductive else None,
-            timing=_timing(queries, seconds) if level > 2 else None,
+            timing=_timing(queries, seconds, jitter) if level > 2 else None,
             not_measured={},
         )
         finished.append(FinishedRun(run, outcomes))
@@ -189,10 +190,10 @@ def _consistency(own):
     return {"probes": 100, "gtce": own.normal(0.2, 0.03), "std": 0.5, "text": channel, "graph": channel}
 
 
-def _timing(queries, seconds):
+def _timing(queries, seconds, jitter):
     return {
         "queries": queries,
-        "seconds": [seconds * 0.9, seconds, seconds * 1.1],
+        "seconds": [seconds * (1 - jitter), seconds, seconds * (1 + jitter)],
         "gnn_seconds": [0.01] * 3,
         "feature_seconds": 0,
         "gnn_feature_seconds": 0,

@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 from tagboard.metrics.equations import Axis
 from tagboard.metrics.significance import Interval, variance_interval
 from tagboard.protocol.sheets import Result
-from tagboard.schema.factsheet import Factsheet, Fairness, Score, Transfer
+from tagboard.schema.factsheet import Cost, Factsheet, Fairness, Score, Transfer
 from tagboard.schema.versions import HEADLINE
 
 HIGHER_IS_BETTER: frozenset[Axis] = frozenset({"ssp", "cmt", "gtce"})
 USUAL_SOURCE = "cora"
+# Features are timed once, so the timed calls do not show their noise: entries with one encoder differ by a tenth.
+_TIMING_NOISE = 1.15
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ class Contestant:
             "gtce": Measured(consistency.gtce, interval=consistency.interval)
             if consistency
             else why_missing(sheet, "consistency"),
-            "for": Measured(sheet.cost.overhead_ratio, interval=sheet.cost.overhead_interval)
+            "for": Measured(sheet.cost.overhead_ratio, interval=_overhead_interval(sheet.cost))
             if sheet.cost.overhead_ratio is not None
             else why_missing(sheet, "cost.overhead_ratio"),
         }
@@ -129,6 +131,13 @@ class Contestant:
 def why_missing(sheet: Factsheet, path: str) -> Missing:
     reason = sheet.not_measured.get(path, "not measured").rstrip(".")
     return Missing(reason[:1].lower() + reason[1:] if reason[1:2].islower() or reason[1:2] == " " else reason)
+
+
+def _overhead_interval(cost: Cost) -> Interval | None:
+    if cost.overhead_interval is None:
+        return None
+    low, high = cost.overhead_interval
+    return (low + 1) / _TIMING_NOISE - 1, (high + 1) * _TIMING_NOISE - 1
 
 
 def _gap_interval(fairness: Fairness) -> Interval | None:

@@ -202,9 +202,17 @@ def rank_caveats(board: Board) -> list[str]:
     caveats = []
     if any(row.contestant.runs == 1 for row in board.rows):
         caveats.append("One run gives no interval, so such an entry is never clearly above or below another.")
+    if any(_gains_but_ties(board, row) for row in board.rows):
+        caveats.append("A gain can stand beside a tie: ranks allow for all the entries, so they ask for more.")
     if any(row.rank is None for row in board.rows):
         caveats.append(f"Entries without {board.headline} have no rank.")
     return caveats
+
+
+def _gains_but_ties(board: Board, row: Row) -> bool:
+    if row.fusion is None or row.fusion.verdict != "gain":
+        return False
+    return any(board.by_name[baseline.name].rank == row.rank for baseline in row.fusion.baselines)
 
 
 _GAIN_COLUMNS = ["ΔSSP", "95% interval", "Verdict", "Strongest baseline"]

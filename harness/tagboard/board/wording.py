@@ -43,8 +43,9 @@ def board_name(board: Board) -> str:
     return f"{TASK_NAMES[board.task]} on {board.label}"
 
 
-def number(value: float, axis: Axis = "ssp", signed: bool = False) -> str:
+def number(value: float, axis: Axis = "ssp", signed: bool = False, finer: int = 0) -> str:
     scale, decimals = _SCALES.get(axis, (100, 1))
+    decimals += finer
     if axis == "for":
         decimals -= (abs(value) >= 10) + (abs(value) >= 100)
     rounded = round(value * scale, decimals)
@@ -52,7 +53,15 @@ def number(value: float, axis: Axis = "ssp", signed: bool = False) -> str:
 
 
 def interval(limits: Interval | None, axis: Axis = "ssp", signed: bool = True) -> str:
-    return f"[{number(limits[0], axis, signed)}, {number(limits[1], axis, signed)}]" if limits else ABSENT
+    """A limit near zero gets more digits, since its side decides the verdict."""
+
+    def limit(value: float) -> str:
+        for finer in range(3):
+            if float(text := number(value, axis, signed, finer)):
+                return text
+        return number(value, axis)
+
+    return f"[{limit(limits[0])}, {limit(limits[1])}]" if limits else ABSENT
 
 
 def score(summary: Summary | None) -> str:
@@ -101,7 +110,7 @@ def duel_sentence(duel: Duel | None, first: str, second: str) -> str:
         return duel_sentence(-duel, second, first)
     ours, theirs = (", ".join(axis.upper() for axis in axes) for axes in (duel.better, duel.worse))
     if duel.dominates:
-        return f"{first} dominates: clearly better on {ours}, clearly worse on none."
+        return f"{first} dominates: clearly better on {ours}; clearly worse on none."
     if duel.better:
         return f"A trade-off: {first} is better on {ours}; {second} on {theirs}."
     return "Tied on every axis."

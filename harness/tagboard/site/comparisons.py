@@ -7,6 +7,7 @@ from tagboard.board import wording
 from tagboard.board.boards import Board
 from tagboard.board.dominance import measure_duel
 from tagboard.metrics.significance import sign_of
+from tagboard.site.quantities import minus
 
 
 def pairs(board: Board) -> dict[str, dict[str, Any]]:
@@ -21,8 +22,8 @@ def pairs(board: Board) -> dict[str, dict[str, Any]]:
             limits = difference.interval
             ahead = {1: f"{first.name} is ahead", -1: f"{second.name} is ahead", 0: "Too close to call"}
             pair |= {
-                "difference": wording.number(difference.mean, signed=True),
-                "interval": wording.interval(limits),
+                "difference": minus(wording.number(difference.mean, signed=True)),
+                "interval": minus(wording.interval(limits)),
                 "finding": ahead[sign_of(limits)],
                 "strip": [round(value, 4) for value in (limits[0], difference.mean, limits[1])],
             }

@@ -147,7 +147,7 @@ def _environment(**shared: Any) -> Environment:
         "RUNS": RUNS,
         "VERSION": __version__,
     }
-    environment.filters["minus"] = lambda text: text.replace("-", "−")
+    environment.filters["minus"] = quantities.minus
     environment.filters["sentence"] = lambda text: f"{text[:1].upper()}{text[1:].rstrip('.')}."
     environment.tests["missing"] = lambda found: isinstance(found, Missing)
     environment.tests["gain"] = lambda found: isinstance(found, Gain)

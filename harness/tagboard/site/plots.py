@@ -26,10 +26,17 @@ class Plot:
 
 _COSTS: list[tuple[str, str, str, Callable[[Cost], float | None], Callable[[float], str]]] = [
     (
-        "inference",
-        "Inference cost",
-        "Inference time, as a multiple of a GCN's",
+        "cold",
+        "Cold time",
+        "Inference from raw text, × a GCN's time",
         lambda cost: None if cost.overhead_ratio is None else cost.overhead_ratio + 1,
+        quantities.times,
+    ),
+    (
+        "warm",
+        "Warm time",
+        "Inference with features at hand, × a GCN's time",
+        lambda cost: None if cost.warm_overhead_ratio is None else cost.warm_overhead_ratio + 1,
         quantities.times,
     ),
     ("parameters", "Parameters", "Parameters, encoders included", quantities.parameters, quantities.count),

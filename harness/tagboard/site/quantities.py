@@ -7,6 +7,10 @@ from tagboard.schema.factsheet import Cost
 from tagboard.schema.manifest import Params
 
 
+def minus(numbers: str) -> str:
+    return numbers.replace("-", "−")
+
+
 def figure(value: float) -> str:
     """Three significant digits, and never an exponent in the usual range."""
     if abs(value) >= 100:
@@ -41,7 +45,7 @@ def times(ratio: float) -> str:
 
 def overhead(ratio: float) -> str:
     """FOR as a multiple of the GCN's time."""
-    return times(ratio + 1)
+    return f"{ratio + 1:.1f}×" if 0.95 <= ratio + 1 < 9.95 else times(ratio + 1)
 
 
 def settings(params: Params) -> str:

@@ -9,7 +9,9 @@ import numpy as np
 from tagboard.board.dominance import pareto_front
 
 # Labels are set in an 11 px monospace font, so their size is known without a browser.
-_CHARACTER, _LINE, _MARK = 6.7, 14.0, 5.5
+_CHARACTER, _LINE = 6.7, 14.0
+# Kept free around a mark; more to its sides, where another's label would be read as its own.
+_MARK = (8.5, 5.5)
 _LONGEST_LABEL = 26
 _LEFT, _RIGHT, _TOP, _BOTTOM = 48, 12, 12, 46
 _DIRECTIONS = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (0.7, -0.7), (-0.7, -0.7), (0.7, 0.7), (-0.7, 0.7)])

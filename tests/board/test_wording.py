@@ -1,0 +1,12 @@
+from tagboard.board.wording import interval, number
+
+
+def test_a_limit_near_zero_shows_which_side_it_is_on():
+    assert interval((0.0003, 0.028)) == "[+0.03, +2.8]"
+    assert interval((-0.00002, 0.028)) == "[-0.002, +2.8]"
+    assert interval((0, 0)) == "[0.0, 0.0]"
+
+
+def test_each_axis_has_its_unit():
+    assert [number(0.1234), number(-1e-5), number(2e-4, "fr"), number(0.123, "gtce")] == ["12.3", "0.0", "2.00", "0.12"]
+    assert [number(value, "for") for value in (-0.891, 12.34, 312.6)] == ["-0.89", "12.3", "313"]
