@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from tagboard.contract.checkpoint import Checkpoint
 from tagboard.errors import TagboardError
+from tagboard.text.products import linear
 from tagboard.text.recipe import Recipe
 
 _ROW_STEP = 32  # oneDNN compiles a kernel for each number of rows, so there should be few such numbers
@@ -77,23 +78,6 @@ class PackedEncoder:
                 return outputs[:, 0 if position == "cls" else -1]
 
 
-class _Linear:
-    """oneDNN's product, on weights that are laid out for it once."""
-
-    def __init__(self, weight: Tensor, bias: Tensor, dtype: torch.dtype) -> None:
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(weight.to(dtype), 768)
-        self.bias = bias.to(dtype)
-
-    def __call__(self, x: Tensor) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, "none", [], "")
-
-    def then_gelu(self, x: Tensor) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, "gelu", [], "none")
-
-    def then_add(self, x: Tensor, residual: Tensor) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise.binary(x, residual, self.weight, self.bias, "add")
-
-
 class _Block:
     def __init__(self, checkpoint: Checkpoint, index: int, dtype: torch.dtype) -> None:
         weights = checkpoint.block(index)
@@ -106,8 +90,8 @@ class _Block:
         scale = 1 / math.sqrt(checkpoint.width // self.heads)
         query = [each * scale for each in terms("query")]
         weight, bias = (torch.cat(each) for each in zip(query, terms("key"), terms("value"), strict=True))
-        self.project = _Linear(weight, bias, dtype)
-        self.mix, self.expand, self.contract = (_Linear(*terms(part), dtype) for part in ("mix", "expand", "contract"))
+        self.project = linear(weight, bias, dtype)
+        self.mix, self.expand, self.contract = (linear(*terms(part), dtype) for part in ("mix", "expand", "contract"))
         self.norms = [[each.to(dtype) for each in terms(part)] for part in ("attention_norm", "output_norm")]
 
     def __call__(self, x: Tensor, runs: list[tuple[int, int]], bias: Tensor | None) -> Tensor:

@@ -40,13 +40,7 @@ class Network(Protocol):
 
 def load_network(folder: Path, encoder: Encoder, device: str, precision: str) -> Network:
     dtype, recipe = getattr(torch, precision), plain_recipe(folder, encoder)
-    if (
-        recipe
-        and device == "cpu"
-        and torch.backends.mkldnn.is_available()
-        and Checkpoint.can_read(folder)
-        and (folder / "tokenizer.json").is_file()
-    ):
+    if recipe and device == "cpu" and Checkpoint.can_read(folder) and (folder / "tokenizer.json").is_file():
         return PackedEncoder(folder, recipe, dtype)
     from tagboard.text.padded import PaddedEncoder  # its imports take seconds
 
