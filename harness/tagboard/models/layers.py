@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"  # slower without it
+# Without AVX-512, oneDNN's product is slower than the default one.
+_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
 _BFLOAT16 = _ONEDNN and torch.cpu._is_avx512_bf16_supported()
 
 

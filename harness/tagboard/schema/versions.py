@@ -1,8 +1,8 @@
 """Versions of what users store, and the names that the protocol fixes."""
 
-from typing import Literal
+from typing import Final, Literal
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION: Final = 1
 PROTOCOL_VERSION = 1
 
 Task = Literal["link", "node"]

@@ -51,7 +51,8 @@ class BUDDY(LinkModel):
     """y = Linear(ÂX). Its keywords are `hops`, and those of `LinkModel`."""
 
     def __init__(self, hops: int = 2, **params: Any) -> None:
-        super().__init__(**{"encoder": "propagate", "layers": 1, "dropout": 0.5, "hide_edges": False} | params)
+        defaults: dict[str, Any] = {"encoder": "propagate", "layers": 1, "dropout": 0.5, "hide_edges": False}
+        super().__init__(**defaults | params)
         self.hops = hops
 
     def build_decoder(self) -> PairDecoder:

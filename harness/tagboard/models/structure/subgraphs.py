@@ -77,7 +77,7 @@ def _hash(pair: int, hop: int, place: int) -> int:
 
 @compiled
 def _induce(starts: NDArray, neighbours: NDArray, bounds: NDArray, nodes: NDArray) -> tuple[NDArray, ...]:
-    room = 1
+    room = np.int64(1)
     for pair in range(len(bounds) - 1):
         for node in nodes[bounds[pair] : bounds[pair + 1]]:
             room += 1 + min(np.int64(starts[node + 1] - starts[node]), bounds[pair + 1] - bounds[pair])
