@@ -4,6 +4,9 @@ import sys
 
 import pytest
 
+# Tests run side by side, and threads that spin while they wait for a busy core slow everything several times over.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def home(tmp_path_factory):

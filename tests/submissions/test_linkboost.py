@@ -78,12 +78,12 @@ def test_weighted_rivals_stand_for_uniform_non_neighbours(entry, task):
     graph = task[0]
     evidence = entry.evidence.Evidence(graph, entry.spaces.word_spaces(graph), use_edges=True)
     evidence.in_chunks = lambda pairs: [(np.arange(len(pairs)), pairs)]
-    u = graph.edges[0, 0]
-    pairs, weights = entry.contests.draw_contests(evidence, graph, graph.edges[[0] * 4000], np.random.default_rng(0))
+    u, draws = graph.edges[0, 0], 25_000
+    pairs, weights = entry.contests.draw_contests(evidence, graph, graph.edges[[0] * draws], np.random.default_rng(0))
     of_u = slice(entry.contests.RIVALS_PER_END)
-    mass = np.bincount(pairs[:, 1:, 1][:, of_u].ravel(), weights[:, of_u].ravel(), graph.num_nodes) / 4000
+    mass = np.bincount(pairs[:, 1:, 1][:, of_u].ravel(), weights[:, of_u].ravel(), graph.num_nodes) / draws
     eligible = (graph.adjacency[[u]].toarray()[0] == 0) & (np.arange(graph.num_nodes) != u)
-    np.testing.assert_allclose(mass, eligible * 250 / graph.num_nodes, rtol=0.45)
+    np.testing.assert_allclose(mass, eligible * 250 / graph.num_nodes, rtol=0.25)  # five standard errors
 
 
 def test_the_head_finds_the_directions_that_links_follow(entry, task):
