@@ -13,16 +13,17 @@ from tagboard.text import passes
 from tagboard.text.hub import model_folder
 from tagboard.text.packed import PackedEncoder
 from tagboard.text.padded import PaddedEncoder
+from tagboard.text.products import FusedLinear, PlainLinear
 
 TEXTS = [*some_texts(30), "w1 " * 190, "w2 w3", "w3 w2", "w1 [PAD] w2", "unheard of"]
 
 
 @torch.inference_mode()
-def encoded(folder, draft, texts=TEXTS, **settings):
+def encoded(folder, draft, texts=TEXTS, lanes=1, **settings):
     encoder = Encoder(model="tiny", **settings)
     network = passes.load_network(folder, encoder, "cpu", "float32")
     draft.mkdir(exist_ok=True)
-    passes.encode_set(network, texts, encoder, draft)
+    passes.encode_set(network, texts, encoder, draft, lanes)
     return type(network), np.load(draft / "embeddings.npy")
 
 
@@ -108,7 +109,7 @@ def test_a_model_with_code_of_its_own_is_refused(tmp_path):
 
 @pytest.mark.parametrize("damaged", [False, True])
 def test_an_interrupted_pass_resumes(tmp_path, monkeypatch, damaged):
-    folder, texts, batches = tiny_model(tmp_path / "model"), some_texts(100 * torch.get_num_threads(), 190), []
+    folder, texts, batches = tiny_model(tmp_path / "model"), some_texts(100, 190), []
     plain = PackedEncoder.__call__
 
     def counted(self, tokens, lengths):
@@ -131,3 +132,21 @@ def test_an_interrupted_pass_resumes(tmp_path, monkeypatch, damaged):
     assert batches == (whole if damaged else whole[3:])
     for name in ("embeddings.npy", "states.npy", "offsets.npy"):
         assert (tmp_path / "out" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+
+
+def test_the_number_of_lanes_changes_no_byte(tmp_path):
+    folder, texts = tiny_model(tmp_path / "model"), some_texts(100, 190)
+    for lanes in (1, 3):
+        encoded(folder, tmp_path / str(lanes), texts, lanes, token_states=True)
+    for name in ("embeddings.npy", "states.npy"):
+        assert (tmp_path / "3" / name).read_bytes() == (tmp_path / "1" / name).read_bytes()
+
+
+def test_both_kinds_of_product_equal_torchs_own():
+    x, weight, bias, residual = torch.randn(32, 24), torch.randn(16, 24), torch.randn(16), torch.randn(32, 16)
+    expected = torch.nn.functional.linear(x, weight, bias)
+    for kind in [PlainLinear, FusedLinear][: 1 + torch.backends.mkldnn.is_available()]:
+        product = kind(weight, bias)
+        torch.testing.assert_close(product(x), expected, atol=1e-4, rtol=0)
+        torch.testing.assert_close(product.then_gelu(x), torch.nn.functional.gelu(expected), atol=1e-4, rtol=0)
+        torch.testing.assert_close(product.then_add(x, residual), expected + residual, atol=1e-4, rtol=0)

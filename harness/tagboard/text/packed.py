@@ -19,6 +19,8 @@ _ROW_STEP = 32  # oneDNN compiles a kernel for each number of rows, so there sho
 
 
 class PackedEncoder:
+    batch_tokens = 768
+
     def __init__(self, folder: Path, recipe: Recipe, dtype: torch.dtype) -> None:
         checkpoint = Checkpoint(folder)
         self.recipe, self.dtype, self.epsilon = recipe, dtype, checkpoint.epsilon
@@ -42,7 +44,6 @@ class PackedEncoder:
         steps = torch.arange(limit)
         bias = checkpoint.position_bias(steps - steps[:, None])
         self.bias = None if bias is None else bias.to(dtype).contiguous()
-        self.batch_tokens = 768 * torch.get_num_threads()
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         tokens = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts)]

@@ -5,6 +5,7 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -56,25 +57,36 @@ class Tokenized:
             self.tokens += [np.array(ids, np.int32) for ids in network.tokenize(some)]
         self.lengths = np.array([len(ids) for ids in self.tokens], np.int64)
 
-    def batches(self, skip: int = 0) -> Iterator[tuple[NDArray, Tensor, Tensor]]:
-        """Texts' numbers, embeddings and states. The longest come first, so a lack of memory shows at once."""
+    def batches(self, skip: int = 0, lanes: int = 1) -> Iterator[tuple[NDArray, Tensor, Tensor]]:
+        """Texts' numbers, embeddings and states, in order. `lanes` batches are encoded at a time."""
+        if lanes == 1:
+            yield from map(self._encode, self._rows(skip))
+            return
+        with ThreadPoolExecutor(lanes, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            yield from pool.map(self._encode, self._rows(skip))
+
+    def _rows(self, skip: int) -> Iterator[NDArray]:
+        """The longest texts come first, so a lack of memory shows at once."""
         order = np.argsort(-self.lengths, kind="stable")
         while skip < len(order):
-            rows = order[skip : skip + max(1, self.network.batch_tokens // self.lengths[order[skip]])]
-            tokens = torch.from_numpy(np.concatenate([self.tokens[row] for row in rows], dtype=np.int64))
-            embeddings, states = self.network(tokens, self.lengths[rows].tolist())
-            yield rows, embeddings.float().cpu(), states
+            yield (rows := order[skip : skip + max(1, self.network.batch_tokens // self.lengths[order[skip]])])
             skip += len(rows)
 
+    @torch.inference_mode()
+    def _encode(self, rows: NDArray) -> tuple[NDArray, Tensor, Tensor]:
+        tokens = torch.from_numpy(np.concatenate([self.tokens[row] for row in rows], dtype=np.int64))
+        embeddings, states = self.network(tokens, self.lengths[rows].tolist())
+        return rows, embeddings.float().cpu(), states
 
-def encode_set(network: Network, texts: Sequence[str], encoder: Encoder, draft: Path) -> int:
+
+def encode_set(network: Network, texts: Sequence[str], encoder: Encoder, draft: Path, lanes: int = 1) -> int:
     """Fills `draft`, from where an earlier process stopped. Returns the number of tokens."""
     tokenized = Tokenized(network, texts, encoder.prefix)
     offsets = np.concatenate([[0], tokenized.lengths.cumsum()])
     arrays, done = _resumed(draft)
     _report(advance=tokenized.lengths[np.argsort(-tokenized.lengths)[:done]].sum() / offsets[-1] * len(texts))
     saved = time.monotonic()
-    for rows, embeddings, states in tokenized.batches(done):
+    for rows, embeddings, states in tokenized.batches(done, lanes):
         if not arrays:
             arrays["embeddings"] = _create(draft / "embeddings.npy", "float32", len(texts), embeddings)
             if encoder.token_states:
@@ -135,8 +147,13 @@ def _report(**event: Any) -> None:
 def main(request: dict[str, Any]) -> None:
     encoder = Encoder.model_validate(request["encoder"])
     network = load_network(Path(request["model"]), encoder, request["device"], request["precision"])
+    lanes = 1
+    if isinstance(network, PackedEncoder):
+        # A batch for each thread. Threads that share one wait for each other, above all on a busy machine.
+        lanes = torch.get_num_threads()
+        torch.set_num_threads(1)
     for index, (text_set, draft) in enumerate(request["passes"]):
-        _report(finished=index, tokens=encode_set(network, read_texts(Path(text_set)), encoder, Path(draft)))
+        _report(finished=index, tokens=encode_set(network, read_texts(Path(text_set)), encoder, Path(draft), lanes))
     if request["time_on"]:
         rate = seconds_per_token(network, read_texts(Path(request["time_on"])), encoder.prefix)
         _report(seconds_per_token=rate, parameters=network.parameters)
