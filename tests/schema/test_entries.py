@@ -75,6 +75,15 @@ def test_an_own_ablation_overrides_every_dataset(tmp_path):
     assert half.link.params_for("cora") == {"weight": 2, "use_graph": False}
 
 
+def test_only_the_text_half_keeps_the_language_model(tmp_path):
+    top = "ablations = { graph = { params = { use_text = false } }, text = { params = { use_graph = false } } }\n"
+    top += 'encoders.text.model = "owner/a"\ndownloads.lm.model = "owner/b"'
+    entry = read_entry(write_entry(tmp_path, modality="fusion", top=top))
+    graph, text = entry.ablation("graph").manifest, entry.ablation("text").manifest
+    assert (list(graph.encoders), list(graph.downloads)) == ([], [])
+    assert (list(text.encoders), list(text.downloads)) == (["text"], ["lm"])
+
+
 def test_an_unknown_entry_gets_a_suggestion():
     with pytest.raises(TagboardError, match="Did you mean 'gcn'"):
         find_entry("gcnn")

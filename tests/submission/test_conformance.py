@@ -114,6 +114,16 @@ def test_an_ablation_that_changes_nothing_fails(tmp_path, monkeypatch):
     assert "mine-text-only reads no edges, but its answers move" in found["ablations"]
 
 
+def test_a_graph_half_that_reads_the_encoder_fails(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    folder = write_skeleton("mine", "fusion", [])
+    manifest = folder / "submission.toml"
+    manifest.write_text(manifest.read_text().replace('{ features = "words" }', "{ hops = 2 }"))
+    found = failures(folder)
+    assert list(found) == ["ablations"]
+    assert "A graph half gets no encoder" in found["ablations"]
+
+
 def test_a_new_entry_passes_and_one_failure_fails_the_command(cli, tmp_path):
     cli("new", "mine", "--maintainer", "@someone")
     assert read_entry(tmp_path / "submissions/mine").manifest.maintainers == ["someone"]

@@ -43,6 +43,8 @@ class Entry:
             "ablations": None,
             "ablation_of": manifest.name,
         }
+        if side == "graph":  # it may neither read the language model nor be charged for it
+            changes |= {"encoders": {}, "downloads": {}}
         for task in manifest.tasks:
             table = manifest.table(task)
             overrides = {dataset: params | ablation.params for dataset, params in table.datasets.items()}

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, Literal
 
@@ -41,6 +41,7 @@ ADVICE = {
     "inductive": "Set `inductive = false` if, and only if, the model is tied to the graph that it was fitted on. "
     "Set `transfers = false` if it takes changed edges and texts, but no other nodes or classes.",
     "ablations": "Each half is the entry without the other modality, and the text half uses the same encoders. "
+    "A graph half gets no encoder or download, so it must read none. "
     "The simplest way is `text = { params = { ... } }`, with a parameter that turns the graph off.",
 }
 _PREREQUISITES = ("manifest", "fit", "shapes", "finite")
@@ -74,12 +75,14 @@ def check_entry(reference: str, *, device: str = "cpu", sandbox: bool = False) -
     for task in tasks:
         warm_up(bare_spec(entry, task), options)
     try:
-        materials = Materials.gather(entry, [_questions(task) for task in tasks], device, sandbox)
+        # A half that is an entry of its own has been through these checks itself.
+        materials, *own_halves = (
+            Materials.gather(each, [_questions(task) for task in tasks], device, sandbox)
+            for each in (entry, *(half for half in halves if half.manifest.ablation_of))
+        )
     except TagboardError as error:
         yield Verdict("fit", None, "failed", str(error))
         return
-    # A half that is an entry of its own has been through these checks itself.
-    own_halves = [replace(materials, entry=half) for half in halves if half.manifest.ablation_of]
     for task in tasks:
         yield from _check_task(_trial(materials, task, options), [_trial(half, task, options) for half in own_halves])
 

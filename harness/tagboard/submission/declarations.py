@@ -12,7 +12,7 @@ def check_manifest(entry: Entry) -> None:
     pretrained = _pretrained(manifest)
     if manifest.modality == "fusion" and not pretrained:
         raise EntryError('It declares no language model. Add [encoders.text], or set modality = "gnn".')
-    if manifest.modality in _HALVES["graph"] and pretrained and not manifest.ablation_of:
+    if manifest.modality in _HALVES["graph"] and pretrained:
         raise EntryError(
             f'It declares a language model, which modality = "{manifest.modality}" rules out. '
             'Remove it, or set modality = "fusion" and add [ablations].'
