@@ -1,6 +1,7 @@
 from support.results import baselines, result
-from tagboard.board.dominance import measure_duel, pareto_front
+from tagboard.board.dominance import Duel, measure_duel, pareto_front
 from tagboard.board.leaderboard import Leaderboard
+from tagboard.board.wording import duel_sentence
 
 
 def duels(first, second, **both):
@@ -49,3 +50,9 @@ def test_with_one_run_the_cheaper_entry_does_not_win():
 def test_the_pareto_front():
     points = [(3, 5), (1, 2), (2, 2), (1, 1), (4, 9), (3, 5), (5, 8)]
     assert pareto_front(points) == [1, 0, 5, 4]
+
+
+def test_the_verdict_names_the_axes_that_were_not_compared():
+    assert duel_sentence(Duel([], ["ssp"], ["cmt", "mcr", "fr", "cmf"]), "a", "b") == (
+        "b dominates: clearly better on SSP; clearly worse on none. Not compared: GTCE, FOR."
+    )

@@ -88,7 +88,7 @@ def board_tables(board: Board, titles: bool) -> Iterator[Table]:
             ]
             for row, fusion in fused
         ],
-        ["Higher is better on every axis.", wording.UNITS],
+        ["Higher is better on every axis. Dominance counts only the axes that both entries have.", wording.UNITS],
     )
 
 

@@ -4,7 +4,7 @@ from tagboard.board.boards import Board
 from tagboard.board.dominance import Duel
 from tagboard.board.gains import Fusion, Gain
 from tagboard.board.measures import Contestant, Measured, Missing
-from tagboard.metrics.equations import Axis
+from tagboard.metrics.equations import AXES, Axis
 from tagboard.metrics.significance import Interval
 from tagboard.schema.factsheet import Summary
 from tagboard.schema.versions import Task
@@ -108,12 +108,15 @@ def duel_sentence(duel: Duel | None, first: str, second: str) -> str:
         return "No verdict: it takes the headline score, and two runs of each measure."
     if duel.is_dominated:
         return duel_sentence(-duel, second, first)
-    ours, theirs = (", ".join(axis.upper() for axis in axes) for axes in (duel.better, duel.worse))
+    absent = [axis for axis in AXES if axis not in (*duel.better, *duel.worse, *duel.tied)]
+    ours, theirs, left_out = (", ".join(map(str.upper, axes)) for axes in (duel.better, duel.worse, absent))
     if duel.dominates:
-        return f"{first} dominates: clearly better on {ours}; clearly worse on none."
-    if duel.better:
-        return f"A trade-off: {first} is better on {ours}; {second} on {theirs}."
-    return "Tied on every axis."
+        finding = f"{first} dominates: clearly better on {ours}; clearly worse on none."
+    elif duel.better:
+        finding = f"A trade-off: {first} is better on {ours}; {second} on {theirs}."
+    else:
+        finding = "Tied on every axis."
+    return f"{finding} Not compared: {left_out}." if absent else finding
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
