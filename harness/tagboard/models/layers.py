@@ -6,8 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-# Without AVX-512, oneDNN's product is slower than the default one.
-_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+from tagboard.contract.processor import prefers_onednn
+
+_ONEDNN = prefers_onednn()
 _BFLOAT16 = _ONEDNN and torch.cpu._is_avx512_bf16_supported()
 
 

@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor
 
+from tagboard.contract.processor import prefers_onednn
+
 
 class PlainLinear:
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
@@ -35,6 +37,4 @@ class FusedLinear:
 
 
 def linear(weight: Tensor, bias: Tensor, dtype: torch.dtype) -> PlainLinear | FusedLinear:
-    """oneDNN wins where it can use AVX-512, which the default library leaves idle on AMD. Elsewhere it loses."""
-    fused = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
-    return (FusedLinear if fused else PlainLinear)(weight.to(dtype), bias.to(dtype))
+    return (FusedLinear if prefers_onednn() else PlainLinear)(weight.to(dtype), bias.to(dtype))
