@@ -1,6 +1,6 @@
-"""The GCN epoch against PyG, and NCN and NCNC, on Cora and one thread.
+"""The GCN epoch against PyG, and NCN, NCNC, SEAL and BUDDY, on Cora and one thread.
 
-The program of NCN's authors needs torch_sparse, so it is timed apart: see docs/speed.md.
+Their authors' programs need torch_sparse, so those are timed apart: see docs/speed.md.
 """
 
 import os
@@ -15,7 +15,7 @@ from timing import Row, seconds
 from torch.nn import functional
 
 import tagboard
-from tagboard.models import NCN, NCNC, NodeModel, make_features
+from tagboard.models import BUDDY, NCN, NCNC, SEAL, NeuralLinkPredictor, NodeModel, make_features
 from tagboard.schema.entries import find_entry
 
 CONTEXT = tagboard.Context(seed=0, device="cpu", scratch=Path(os.devnull))
@@ -55,12 +55,13 @@ def gcn_epoch(cora: tagboard.Dataset) -> Row:
     )
 
 
-def link_rows(cora: tagboard.Dataset, kind: type[NCN]) -> Iterator[Row]:
+def link_rows(cora: tagboard.Dataset, kind: type[NeuralLinkPredictor]) -> Iterator[Row]:
     name, split = kind.__name__, cora.link_split(0)
     graph, valid = cora.for_links.graph.with_edges(split.train), split.validation()
+    timed_fit(kind(epochs=1), graph, valid)  # loads the compiled loops
     epochs = 10
     epoch = timed_fit(kind(epochs=epochs, check_every=epochs), graph, valid) / epochs
-    yield Row(f"{name} epoch, Cora, width 256", epoch, note=f"{len(split.train):,} edges, a negative for each")
+    yield Row(f"{name} epoch, Cora, default settings", epoch, note=f"{len(split.train):,} edges, a negative for each")
     model = kind(**find_entry(name.lower()).manifest.table("link").params)
     fit = timed_fit(model, graph, valid)
     start = time.perf_counter()
@@ -74,5 +75,5 @@ def rows() -> Iterator[Row]:
     torch.set_num_threads(1)
     cora = tagboard.load("cora")
     yield gcn_epoch(cora)
-    for kind in (NCN, NCNC):
+    for kind in (NCN, NCNC, SEAL, BUDDY):
         yield from link_rows(cora, kind)

@@ -1,28 +1,21 @@
-"""The heuristics against networkx, and the cost of SEAL and BUDDY, on Cora's first split."""
+"""The heuristics against networkx, on Cora's first split."""
 
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import networkx as nx
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from timing import Row, seconds
 
 import tagboard
-from tagboard import Context, Graph, LabelledPairs, models
+from tagboard import Graph, models
 
 NEGATIVES_PER_END = 250
-# The sizes at which the authors' programs are timed too.
-SEAL = {"hidden": 32, "hops": 2, "nodes_per_hop": 30, "batch_size": 128, "input_dropout": 0.7}
-BUDDY = {"hidden": 256, "hops": 2, "batch_size": 512}
 
 
 def rows() -> Iterator[Row]:
-    torch.set_num_threads(1)
     dataset = tagboard.load("cora").for_links
     split = dataset.link_split(0)
     graph = Graph(dataset.texts, split.visible)
@@ -30,9 +23,6 @@ def rows() -> Iterator[Row]:
     others = (anchors + np.random.default_rng(0).integers(1, graph.num_nodes, len(anchors))) % graph.num_nodes
     pairs = np.stack([anchors, others], axis=1)
     yield from _heuristics(graph, pairs)
-    training = graph.with_edges(split.train)
-    yield from _trained("SEAL", SEAL, 1, training, split.validation(), pairs)
-    yield from _trained("BUDDY", BUDDY, 20, training, split.validation(), pairs)
 
 
 def _heuristics(graph: Graph, pairs: NDArray) -> Iterator[Row]:
@@ -62,13 +52,3 @@ def _heuristics(graph: Graph, pairs: NDArray) -> Iterator[Row]:
             goal=20,
             note=f"scores differ by at most {difference:.0e}",
         )
-
-
-def _trained(
-    name: str, sizes: dict[str, Any], epochs: int, graph: Graph, valid: LabelledPairs, pairs: NDArray
-) -> Iterator[Row]:
-    model = getattr(models, name)(**sizes, epochs=epochs, check_every=epochs)
-    fit = partial(model.fit, graph, valid, Context(0, "cpu", Path(tempfile.gettempdir())))
-    fit()  # loads the compiled loops
-    yield Row(f"{name} epoch, Cora, width {sizes['hidden']}", seconds(fit, 3) / epochs, note="validation included")
-    yield Row(f"{name}, {len(pairs):,} Cora pairs", seconds(partial(model.score, graph, pairs), 3))
