@@ -16,3 +16,9 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing if no choice is close."""
     close = get_close_matches(word.lower(), list(choices), n=1)
     return f" Did you mean '{close[0]}'?" if close else ""
+
+
+def shortened(text: str, length: int) -> str:
+    """Cuts the middle: a message names its cause first, and a traceback last."""
+    half = length // 2
+    return text if len(text) <= length else f"{text[:half]}\n[...]\n{text[-half:]}"

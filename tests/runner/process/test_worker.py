@@ -144,6 +144,20 @@ def test_a_misbehaving_entry_fails_clearly_and_leaves_no_process(tmp_path, sandb
     assert not running_with(tmp_path)
 
 
+@pytest.mark.parametrize("depth", [0, 60])
+def test_a_crash_names_its_line_whatever_else_python_reports(tmp_path, sandbox, depth):
+    top = """import ctypes, scipy.stats  # Python ends its report with every extension module
+def crash():
+    ctypes.string_at(0)
+def descend(depth):
+    descend(depth - 1) if depth else crash()
+"""
+    code = model_code(score=f"print('.' * 9999, 'epoch 3'); descend({depth})", top=top)
+    line = code.splitlines().index("    ctypes.string_at(0)") + 1
+    with pytest.raises(EntryError, match=f'(?s)SIGSEGV.*epoch 3.*model.py", line {line} in crash.* in score$'):
+        answers(tmp_path / ("long" * 50), code, sandbox=sandbox)
+
+
 def test_a_good_run_leaves_neither_processes_nor_scratch_files(tmp_path):
     code = model_code(f"{daemon_code(tmp_path)}; Path(self.note).write_text(str(context.scratch))")
     answers(tmp_path, code, {"note": str(tmp_path / "note")})

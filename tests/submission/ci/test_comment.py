@@ -43,3 +43,10 @@ def test_nothing_of_an_invalid_artifact_reaches_the_comment(post, tmp_path):
 def test_an_entrys_words_stay_in_their_code_block():
     html = MarkdownIt().render(quoted("````\n# Title <b>\n```"))
     assert html == '<pre><code class="language-text">````\n# Title &lt;b&gt;\n```\n</code></pre>\n'
+
+
+def test_a_long_failure_keeps_its_first_and_last_words():
+    block = quoted(f"`fit` failed:\n{'.' * 2**20}\nValueError")
+    assert block.startswith("```text\n`fit` failed:")
+    assert block.endswith("ValueError\n```")
+    assert len(block) < 13_000

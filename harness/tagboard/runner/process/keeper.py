@@ -21,10 +21,10 @@ from typing import Any, NoReturn
 import psutil
 
 from tagboard.runner.process.limits import Limits, readable_size
+from tagboard.runner.process.output import Output
 from tagboard.runner.process.wire import Wire
 
 _POLL_SECONDS = 0.1
-_TAIL_BYTES = 2000
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else lambda *arguments: None
 
@@ -57,7 +57,7 @@ def keep(lifeline: socket.socket, channel: socket.socket) -> None:
         run_and_exit(lambda: _become_worker(order, channel, printing))
     channel.close()
     os.close(printing)
-    output = _Output(printed, order["log"])
+    output = Output(printed, order["log"])
     try:
         cause = _watch(worker, lifeline, output, Limits(**order["limits"]))
     finally:
@@ -65,7 +65,7 @@ def keep(lifeline: socket.socket, channel: socket.socket) -> None:
         shutil.rmtree(order["folder"], ignore_errors=True)
     while select.select([printed], [], [], 0)[0] and output.read():
         pass
-    wire.send({**cause, "output": output.tail.decode(errors="replace")})
+    wire.send({**cause, "output": output.ending()})
 
 
 def _become_worker(order: dict[str, Any], channel: socket.socket, printing: int) -> None:
@@ -85,22 +85,7 @@ def _become_worker(order: dict[str, Any], channel: socket.socket, printing: int)
     serve(channel)
 
 
-class _Output:
-    def __init__(self, pipe: int, log: str | None) -> None:
-        self.pipe, self.log, self.size, self.tail, self.open = pipe, log, 0, b"", True
-
-    def read(self) -> bool:
-        chunk = os.read(self.pipe, 2**16)
-        self.size += len(chunk)
-        self.tail = (self.tail + chunk)[-_TAIL_BYTES:]
-        self.open = bool(chunk)
-        if chunk and self.log:
-            with suppress(OSError), Path(self.log).open("ab") as log:  # a full disk must not fail the entry
-                log.write(chunk)
-        return self.open
-
-
-def _watch(worker: int, lifeline: socket.socket, output: _Output, limits: Limits) -> dict[str, Any]:
+def _watch(worker: int, lifeline: socket.socket, output: Output, limits: Limits) -> dict[str, Any]:
     """Returns when the run must end, with the worker's exit `status`, the `limit` that it hit, or neither."""
     memory_limit = min(limits.memory_bytes, psutil.virtual_memory().total * 0.9)
     next_count = time.monotonic() + _POLL_SECONDS

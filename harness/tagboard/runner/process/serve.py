@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from tagboard.contract import Context
-from tagboard.errors import EntryError, did_you_mean
+from tagboard.errors import EntryError, did_you_mean, shortened
 from tagboard.runner.process.calls import receive_value, send_array
 from tagboard.runner.process.host import Host, blaming_entry
 from tagboard.runner.process.seeding import seed_everything
@@ -35,7 +35,7 @@ def serve(connection: socket.socket) -> None:
             host = host or _load(setup)
             _answer(wire, host, call, arguments)
         except EntryError as error:
-            wire.send({"error": _shortened(str(error))})
+            wire.send({"error": shortened(str(error), _MAX_ERROR_CHARACTERS)})
 
 
 def _answer(wire: Wire, host: Host, call: str, arguments: list[Any]) -> None:
@@ -78,11 +78,6 @@ def _find_class(folder: Path, entry: str) -> Callable[..., Any]:
         names = getattr(module, "__all__", dir(module))
         raise EntryError(f"{source} defines no '{name}'.{did_you_mean(name, names)} Correct `entry` in the manifest.")
     return found
-
-
-def _shortened(text: str) -> str:
-    half = _MAX_ERROR_CHARACTERS // 2
-    return text if len(text) <= 2 * half else f"{text[:half]}\n[...]\n{text[-half:]}"
 
 
 if __name__ == "__main__":

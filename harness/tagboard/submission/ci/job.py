@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from tagboard.errors import shortened
 from tagboard.progress import inert
 
 _MAX_QUOTED_CHARACTERS = 12_000  # a step's summary may hold 1 MiB
@@ -22,7 +23,7 @@ def set_output(name: str, value: Any) -> None:
 
 def quoted(text: str) -> str:
     """A code block that the text cannot end."""
-    text = inert(text[-_MAX_QUOTED_CHARACTERS:])
+    text = inert(shortened(text, _MAX_QUOTED_CHARACTERS))
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}text\n{text}\n{fence}"
 
