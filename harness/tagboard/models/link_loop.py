@@ -21,6 +21,9 @@ MAX_DEFAULT_BATCH = 65_536
 
 @dataclass(frozen=True)
 class LinkTraining(Training):
+    epochs: int = 128
+    patience: int = 48
+    """Long, because a link model's validation score often stalls for dozens of epochs before it rises."""
     check_every: int = 2
     averaging: float = 0.9
     batch_size: int | None = None

@@ -29,7 +29,6 @@ _DEFAULTS: dict[str, Any] = {
     "negatives": 4,
     "learning_rate": 0.003,
     "averaging": 0.8,
-    "epochs": 16,
     "check_every": 4,
 }
 
