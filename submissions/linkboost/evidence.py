@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, diags_array, eye_array
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from spaces import SHARPNESS, Space, Vectors, unit_rows
 
 from tagboard import Graph
-from tagboard.models import common_neighbours, neighbour_similarities, pair_similarities, walk_counts
+from tagboard.models import GraphView, common_neighbours, neighbour_similarities, pair_similarities, walk_counts
 
 CHUNK = 16_384
 
@@ -25,8 +25,7 @@ class Evidence:
         self.precedence = np.lexsort(keys).argsort()
         if use_edges:
             self.component = connected_components(graph.adjacency, connection="strong")[1]
-            scale = diags_array((graph.degrees + 1).astype(np.float32) ** -0.5)
-            self.spread = csr_array(scale @ (graph.adjacency + eye_array(graph.num_nodes, dtype=np.float32)) @ scale)
+            self.spread = GraphView(graph).normalized.matrix
             self.surroundings = [unit_rows(vectors) for space in spaces for vectors in self._smoothed(space)]
 
     def _smoothed(self, space: Space) -> Iterator[Vectors]:
