@@ -2,6 +2,7 @@ import pytest
 import torch
 from torch import nn
 
+from tagboard.models.link_loop import LinkTraining
 from tagboard.models.training import Training, train
 
 
@@ -24,6 +25,13 @@ def test_training_stops_early_and_returns_to_the_best_epoch():
     assert history == pytest.approx([-2, -1, 0, -1, -2], abs=1e-4)
     assert walker.position.item() == pytest.approx(3)
     assert not walker.training
+
+
+def test_the_link_loop_waits_out_a_stall():
+    walker = Walker()
+    scores = iter([1] + [0] * 20 + [2] + [0] * 99)  # one for every two epochs
+    train(walker, walker.losses, scores.__next__, LinkTraining(learning_rate=1, averaging=0))
+    assert walker.position.item() == pytest.approx(44, abs=1e-3)
 
 
 def test_the_average_is_validated_and_kept_but_not_trained_on():
