@@ -15,12 +15,13 @@ _CRASH_NOISE = (f'  File "{Path(__file__).parent}', '  File "<frozen ', "Extensi
 
 class Output:
     def __init__(self, pipe: int, log: str | None) -> None:
-        self.pipe, self.log, self.size, self.tail, self.open = pipe, log, 0, b"", True
+        self.pipe, self.log, self.size, self.tail, self.open = pipe, log, 0, bytearray(), True
 
     def read(self) -> bool:
         chunk = os.read(self.pipe, 2**16)
         self.size += len(chunk)
-        self.tail = (self.tail + chunk)[-_KEPT_BYTES:]
+        self.tail += chunk
+        del self.tail[:-_KEPT_BYTES]
         self.open = bool(chunk)
         if chunk and self.log:
             with suppress(OSError), Path(self.log).open("ab") as log:  # a full disk must not fail the entry
