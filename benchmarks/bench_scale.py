@@ -46,7 +46,7 @@ class Cost:
     gigabytes: float
     output: str = ""
 
-    def __add__(self, other: "Cost") -> "Cost":
+    def __add__(self, other: Cost) -> Cost:
         return Cost(self.seconds + other.seconds, max(self.gigabytes, other.gigabytes))
 
     def memory(self, budget: float) -> str:

@@ -15,6 +15,10 @@ jobs:
   test:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.14", "3.15"]
     permissions:
       contents: read
     steps:
@@ -23,6 +27,7 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/setup
         with:
+          python: ${{ matrix.python }}
           sandbox: "true"
       - name: Install actionlint
         run: |

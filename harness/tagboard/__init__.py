@@ -1,5 +1,6 @@
 """The benchmark and leaderboard for text-attributed graphs."""
 
+import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
     from tagboard.runner.notebook import evaluate
 
 __version__ = "0.1.0"
+
+# torch-geometric sets this off as it is imported, and users can do nothing about it.
+warnings.filterwarnings("ignore", "`torch.jit.script` is", FutureWarning)
 __all__ = [
     "Context",
     "Dataset",

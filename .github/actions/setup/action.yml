@@ -1,6 +1,9 @@
 name: Set up Tagboard
 description: Installs the checkout into .venv from the pinned versions, and puts `tagboard` on the PATH.
 inputs:
+  python:
+    description: The version of Python. By default, the one in .python-version.
+    default: ""
   sandbox:
     description: Whether the job runs entries, and so needs bubblewrap.
     default: "false"
@@ -9,7 +12,7 @@ runs:
   steps:
     - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
-        python-version: "3.11"
+        python-version: ${{ inputs.python }}
     - name: Install bubblewrap
       if: inputs.sandbox == 'true'
       shell: bash

@@ -28,7 +28,7 @@ class BoardKey(NamedTuple):
     split_digest: str
 
     @classmethod
-    def of(cls, sheet: Factsheet) -> "BoardKey":
+    def of(cls, sheet: Factsheet) -> BoardKey:
         dataset = sheet.dataset
         return cls(sheet.task, dataset.name, sheet.protocol_version, dataset.digest, sheet.split.digest)
 

@@ -21,7 +21,7 @@ class Term(NamedTuple):
     measured: Measured
 
 
-Contrast = Mapping[Contestant, Term]
+type Contrast = Mapping[Contestant, Term]
 
 
 def minus(first: Contrast, second: Contrast) -> Contrast:

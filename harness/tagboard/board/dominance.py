@@ -26,7 +26,7 @@ class Duel:
     def is_dominated(self) -> bool:
         return bool(self.worse) and not self.better
 
-    def __neg__(self) -> "Duel":
+    def __neg__(self) -> Duel:
         return Duel(self.worse, self.better, self.tied)
 
 

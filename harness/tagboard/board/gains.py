@@ -11,7 +11,7 @@ from tagboard.metrics.equations import AXES, Axis, Profile
 from tagboard.metrics.significance import Difference, Interval, clearly_negative, sign_of
 from tagboard.schema.manifest import Side
 
-Verdict = Literal["gain", "loss", "unclear"]
+type Verdict = Literal["gain", "loss", "unclear"]
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ class Measured:
     interval: Interval | None = None
     """For the measures that are not compared run by run."""
 
-    def in_first(self, runs: int, axis: Axis) -> "Measured":
+    def in_first(self, runs: int, axis: Axis) -> Measured:
         """As it would be had there been no later runs."""
         if len(self.runs) <= runs:
             return self

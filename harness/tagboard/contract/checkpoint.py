@@ -61,10 +61,10 @@ class Checkpoint:
     def __contains__(self, name: str) -> bool:
         return name in self._stored
 
-    def __getitem__(self, name: str) -> "Tensor":
+    def __getitem__(self, name: str) -> Tensor:
         return self._file.get_tensor(self._stored[name]).float()
 
-    def block(self, index: int) -> dict[str, "Tensor"]:
+    def block(self, index: int) -> dict[str, Tensor]:
         """`query.weight`, `query.bias` and so on, in float32."""
         return {
             f"{part}.{kind}": self[f"encoder.layer.{index}.{stored}.{kind}"]
@@ -72,7 +72,7 @@ class Checkpoint:
             for kind in ("weight", "bias")
         }
 
-    def position_bias(self, offsets: "Tensor") -> "Tensor | None":
+    def position_bias(self, offsets: Tensor) -> Tensor | None:
         """What MPNet adds to attention scores: [heads, *offsets.shape], for key minus query positions."""
         if self.kind != "mpnet":
             return None

@@ -91,7 +91,7 @@ class Graph:
         """float32 [n, WORD_COLUMNS]. The columns are hashed, and so the same for every dataset."""
         return count_words(self.texts)
 
-    def with_edges(self, edges: ArrayLike) -> "Graph":
+    def with_edges(self, edges: ArrayLike) -> Graph:
         """The same nodes and features with other edges [E, 2]."""
         return Graph(
             self.texts,
@@ -101,7 +101,7 @@ class Graph:
             token_states=self.token_states,
         )
 
-    def to_pyg(self, features: str = "words") -> "Data":
+    def to_pyg(self, features: str = "words") -> Data:
         """`x` holds the word counts, folded into 4,096 dense columns, or the named encoder's embeddings."""
         import torch
         from torch_geometric.data import Data

@@ -15,7 +15,7 @@ from tagboard.data.splits import PARTS
 from tagboard.errors import TagboardError
 from tagboard.schema.dataset import DatasetInfo
 
-Side = Literal["nodes", "edges"]
+type Side = Literal["nodes", "edges"]
 
 _PART_NAMES = {
     "train": ("train", "training"),

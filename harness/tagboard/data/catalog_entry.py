@@ -49,7 +49,7 @@ class CatalogEntry:
         pins = entry.files if (entry := locked(self.name)) else {}
         return [fetch(self.name, file.pinned(pins.get(file.name))) for file in self.files]
 
-    def build(self) -> "Dataset":
+    def build(self) -> Dataset:
         from tagboard.data.assemble import assemble
 
         self._check_memory()

@@ -80,7 +80,7 @@ class Dataset:
         return component == component[np.bincount(component)[component].argmax()]
 
     @cached_property
-    def for_links(self) -> "Dataset":
+    def for_links(self) -> Dataset:
         """The graph that links are predicted on. Link splits number the nodes as it does."""
         kept = self.link_nodes
         if kept.all():

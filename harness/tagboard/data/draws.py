@@ -28,7 +28,7 @@ class Stream:
         self._name = name
         self._key = text_keys(["/".join(map(str, (PROTOCOL_VERSION, *name)))])
 
-    def branch(self, *name: str | int) -> "Stream":
+    def branch(self, *name: str | int) -> Stream:
         return Stream(*self._name, *name)
 
     def bits(self, *counters: ArrayLike) -> NDArray:

@@ -30,7 +30,7 @@ def locked(name: str) -> Locked | None:
     return None if entry is None else Locked.model_validate(entry)
 
 
-def check_split(dataset: "Dataset", key: str, digest: str) -> None:
+def check_split(dataset: Dataset, key: str, digest: str) -> None:
     """`dataset` is the whole one, not its `for_links`."""
     entry = locked(dataset.name)
     if entry and entry.digest == dataset.digest and entry.splits.get(key, digest) != digest:

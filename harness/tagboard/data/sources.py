@@ -31,7 +31,7 @@ class Source:
     by_hand: str = ""
     """Without an address, how to get it."""
 
-    def pinned(self, sha256: str | None) -> "Source":
+    def pinned(self, sha256: str | None) -> Source:
         return replace(self, sha256=self.sha256 or sha256)
 
     def fault(self, path: Path) -> str | None:

@@ -58,7 +58,7 @@ class LinkSplit:
     valid_pool: NDArray
     test_pool: NDArray
     index: int
-    dataset: "Dataset" = field(repr=False)
+    dataset: Dataset = field(repr=False)
     stream: Stream = field(repr=False)
 
     @cached_property
@@ -127,11 +127,11 @@ class LinkSplit:
         return uniform_lists(positives[:listed], known, self._columns(positives), self.stream.branch(name))
 
 
-def split_edges(dataset: "Dataset", index: int) -> LinkSplit:
+def split_edges(dataset: Dataset, index: int) -> LinkSplit:
     return _drawn_edges(dataset, index) if dataset.edge_parts is None else _given_edges(dataset, dataset.edge_parts)
 
 
-def _drawn_edges(dataset: "Dataset", index: int) -> LinkSplit:
+def _drawn_edges(dataset: Dataset, index: int) -> LinkSplit:
     edges, stream = dataset.edges, Stream("link", index)
     valid_size, test_size = len(edges) * VALID_PERCENT // 100, len(edges) * TEST_PERCENT // 100
     if test_size == 0:
@@ -148,7 +148,7 @@ def _drawn_edges(dataset: "Dataset", index: int) -> LinkSplit:
     )
 
 
-def _given_edges(dataset: "Dataset", parts: NDArray) -> LinkSplit:
+def _given_edges(dataset: Dataset, parts: NDArray) -> LinkSplit:
     stream = Stream("link", "given")
     edges = dataset.edges
     if dataset.edge_reversed is not None:
@@ -161,7 +161,7 @@ def _given_edges(dataset: "Dataset", parts: NDArray) -> LinkSplit:
     return LinkSplit(train, valid, test, valid_pool, test_pool, 0, dataset, stream)
 
 
-def _given_parts(dataset: "Dataset", kind: str, parts: NDArray, order: NDArray) -> list[NDArray]:
+def _given_parts(dataset: Dataset, kind: str, parts: NDArray, order: NDArray) -> list[NDArray]:
     """The members of each part, in the given order. A missing validation part is cut from training."""
     train, valid, test = (order[parts[order] == part] for part in range(len(PARTS)))
     if not len(valid):
@@ -175,7 +175,7 @@ def _given_parts(dataset: "Dataset", kind: str, parts: NDArray, order: NDArray) 
     return [train, valid, test]
 
 
-def split_nodes(dataset: "Dataset") -> NodeSplit:
+def split_nodes(dataset: Dataset) -> NodeSplit:
     labelled = np.flatnonzero(dataset.labels >= 0)
     if len(dataset.class_names) < 2:
         raise TagboardError(

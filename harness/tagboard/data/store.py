@@ -77,7 +77,7 @@ def describe(name: str) -> StoredDataset:
     return record
 
 
-def load(name: str) -> "Dataset":
+def load(name: str) -> Dataset:
     """A dataset of the catalog, or one that was imported."""
     from tagboard.data.parquet import read_dataset
 
@@ -91,7 +91,7 @@ def load(name: str) -> "Dataset":
     return dataset
 
 
-def convert(entry: CatalogEntry) -> "Dataset":
+def convert(entry: CatalogEntry) -> Dataset:
     """Builds a catalog dataset from its source files, and checks it against the lock."""
     dataset = entry.build()
     if (expected := locked(entry.name)) and expected.digest != dataset.digest:
@@ -118,7 +118,7 @@ def check_free(name: str, *, force: bool) -> None:
         raise TagboardError(f"There is already a dataset '{name}'. Choose another name, or replace it with --force.")
 
 
-def save(dataset: "Dataset", *, force: bool = False) -> StoredDataset:
+def save(dataset: Dataset, *, force: bool = False) -> StoredDataset:
     """Keeps a dataset under its name, for `tagboard run -d NAME` and `tagboard.load`."""
     check_free(dataset.name, force=force)
     with _exclusively(dataset.name):
@@ -126,7 +126,7 @@ def save(dataset: "Dataset", *, force: bool = False) -> StoredDataset:
         return _write(dataset)
 
 
-def _write(dataset: "Dataset", origin: str = "") -> StoredDataset:
+def _write(dataset: Dataset, origin: str = "") -> StoredDataset:
     """The record goes last and names its tables, so an interrupted write leaves the old dataset whole."""
     from tagboard.data.parquet import write_dataset
     from tagboard.data.tasks import obstacles

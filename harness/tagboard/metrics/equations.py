@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Literal
 
-Axis = Literal["ssp", "mcr", "fr", "cmt", "cmf", "gtce", "for"]
+type Axis = Literal["ssp", "mcr", "fr", "cmt", "cmf", "gtce", "for"]
 AXES: tuple[Axis, ...] = ("ssp", "mcr", "fr", "cmt", "cmf", "gtce", "for")
-Profile = dict[Axis, float | None]
+type Profile = dict[Axis, float | None]
 
 # Far below the range of any axis: FR, a variance of fractions, spans about 1e-5.
 _EPSILON = 1e-15

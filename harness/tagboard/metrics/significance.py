@@ -11,7 +11,7 @@ from scipy import special
 from tagboard.metrics.intervals import half_width
 
 ALPHA = 0.05
-Interval = tuple[float, float]
+type Interval = tuple[float, float]
 
 # Scores are fractions; a difference below this is rounding, however steady it is from run to run.
 _ROUNDING = 1e-12
@@ -40,7 +40,7 @@ class Difference:
             return 0.0
         return 2 * float(special.stdtr(self.freedom, -abs(self.mean) / math.sqrt(self.variance)))
 
-    def __neg__(self) -> "Difference":
+    def __neg__(self) -> Difference:
         return Difference(-self.mean, self.variance, self.freedom)
 
 

@@ -40,11 +40,11 @@ class SparseMatrix:
             include_last_offset=True,
         )
 
-    def transposed(self) -> "SparseMatrix":
+    def transposed(self) -> SparseMatrix:
         return self if self.symmetric else self._transpose
 
     @cached_property
-    def _transpose(self) -> "SparseMatrix":
+    def _transpose(self) -> SparseMatrix:
         return SparseMatrix(self.matrix.T.tocsr())
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,8 +13,6 @@ from torch import Tensor
 from tagboard.contract.graph import Graph, adjacency_matrix
 from tagboard.models.sparse import SparseMatrix, row_of_entries, with_values
 
-T = TypeVar("T")
-
 
 class GraphView:
     """Read edges from `adjacency` and the operators below: `graph` still holds a batch's hidden edges."""
@@ -23,14 +21,14 @@ class GraphView:
         self.graph, self.device = graph, device
         self._cache: dict[Hashable, Any] = {}
 
-    def without(self, edges: NDArray) -> "GraphView":
+    def without(self, edges: NDArray) -> GraphView:
         """The view less these distinct edges [E, 2] of it, in both directions. It shares `cached` values."""
         view = GraphView(self.graph, self.device)
         view.adjacency = self.adjacency - adjacency_matrix(edges, self.graph.num_nodes)
         view._cache = self._cache
         return view
 
-    def cached(self, key: Hashable, make: Callable[[], T]) -> T:
+    def cached[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """`make()`, once per graph. For what depends neither on trained weights nor on hidden edges."""
         if key not in self._cache:
             self._cache[key] = make()

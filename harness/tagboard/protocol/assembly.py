@@ -59,7 +59,7 @@ class Subject:
     provenance: Provenance
 
     @classmethod
-    def of(cls, sheet: Factsheet) -> "Subject":
+    def of(cls, sheet: Factsheet) -> Subject:
         return cls(sheet.entry, sheet.dataset, sheet.task, sheet.split, sheet.cost.budget, sheet.provenance)
 
 

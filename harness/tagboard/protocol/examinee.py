@@ -9,7 +9,7 @@ from tagboard.contract import LabelledNodes, LabelledPairs
 from tagboard.protocol.handover import GraphFiles
 
 # What `fit` takes between the graph and the context: (valid,) for links, (train, valid) for nodes.
-Supervision = tuple[LabelledPairs] | tuple[LabelledNodes, LabelledNodes]
+type Supervision = tuple[LabelledPairs] | tuple[LabelledNodes, LabelledNodes]
 
 
 @dataclass(frozen=True)

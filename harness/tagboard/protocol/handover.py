@@ -27,7 +27,7 @@ class TextFiles:
     token_states: dict[str, list[Path]]
     """By encoder. A folder holds states.npy, float16 [tokens, d], and offsets.npy, int64 [texts + 1]."""
 
-    def moved(self, move: Callable[[Path], Path]) -> "TextFiles":
+    def moved(self, move: Callable[[Path], Path]) -> TextFiles:
         """The same files, with each folder where `move` says that a worker finds it."""
         return replace(
             self,
@@ -41,7 +41,7 @@ class TextFiles:
         return json.dumps(asdict(self), default=str)
 
     @classmethod
-    def from_json(cls, text: str) -> "TextFiles":
+    def from_json(cls, text: str) -> TextFiles:
         fields: dict[str, Any] = json.loads(text)
         return cls(**fields).moved(Path)
 

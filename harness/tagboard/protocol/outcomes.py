@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tagboard.schema.factsheet import Run
 
 ATTRIBUTES = ("degree", "words", "group")
-Columns = dict[str, NDArray]
+type Columns = dict[str, NDArray]
 """One value per test query; NaN where a metric leaves a query out."""
 
 

@@ -29,7 +29,7 @@ from tagboard.schema.versions import PROTOCOL_VERSION, Task
 from tagboard.text.corpus import store_texts
 
 REPEATED_QUERIES = 256
-_PickedTexts = tuple[list[Sequence[str]], NDArray]
+type _PickedTexts = tuple[list[Sequence[str]], NDArray]
 
 
 @cache
@@ -56,7 +56,7 @@ class Preparation:
         self._folder = cache_dir("questions") / f"{self.info.name}-{task}-{key[:16]}"
         self._link_split = cache(lambda index: self._whole.link_split(index))
 
-    def questions(self, run: int, scope: Scope, *, inductive: bool, targets: Sequence["Preparation"] = ()) -> Questions:
+    def questions(self, run: int, scope: Scope, *, inductive: bool, targets: Sequence[Preparation] = ()) -> Questions:
         """All that run number `run` asks. A model that is not `inductive` is not shown changed graphs."""
         questions = self.quick_questions(run, scope)
         index = self._split_index(run)

@@ -58,7 +58,7 @@ class Questions:
     probes: Arrays | None = None
     occluded: list[NodeTexts] = field(default_factory=list)
     """Empty if there are too few probes."""
-    targets: list["Questions"] = field(default_factory=list)
+    targets: list[Questions] = field(default_factory=list)
 
     def text_sets(self) -> Iterator[Path]:
         for texts in (self.texts, *self.masked.values(), *self.occluded):

@@ -5,7 +5,7 @@ from typing import Literal
 
 from tagboard.schema.factsheet import Run
 
-Level = Literal[1, 2, 3]
+type Level = Literal[1, 2, 3]
 
 
 @dataclass(frozen=True)
@@ -16,11 +16,11 @@ class Scope:
     """Datasets to transfer to."""
 
     @classmethod
-    def of(cls, run: Run) -> "Scope":
+    def of(cls, run: Run) -> Scope:
         return cls(run.level, frozenset(run.metrics), frozenset(run.targets))
 
-    def __or__(self, other: "Scope") -> "Scope":
+    def __or__(self, other: Scope) -> Scope:
         return Scope(max(self.level, other.level), self.metrics | other.metrics, self.targets | other.targets)
 
-    def covers(self, other: "Scope") -> bool:
+    def covers(self, other: Scope) -> bool:
         return self | other == self

@@ -40,7 +40,7 @@ class Materials:
     site_packages: Path | None
 
     @classmethod
-    def gather(cls, entry: Entry, questions: Sequence[Questions], device: str, sandbox: bool) -> "Materials":
+    def gather(cls, entry: Entry, questions: Sequence[Questions], device: str, sandbox: bool) -> Materials:
         if entry.manifest.needs_gpu and device == "cpu":
             raise EntryError("Its manifest says that it needs a GPU: run it with `--device cuda`.")
         site_packages = install_requirements(entry.manifest.requires)

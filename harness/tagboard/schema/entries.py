@@ -27,7 +27,7 @@ class Entry:
     def name(self) -> str:
         return self.manifest.name
 
-    def ablation(self, side: Side) -> "Entry":
+    def ablation(self, side: Side) -> Entry:
         """One half of a fusion entry: another entry, or this one with other parameters."""
         manifest = self.manifest
         ablation: str | OwnAblation = getattr(manifest.ablations, side)
@@ -51,7 +51,7 @@ class Entry:
             changes[task] = table.model_copy(update={"params": table.params | ablation.params, "datasets": overrides})
         return Entry(self.folder, manifest.model_copy(update=changes))
 
-    def baselines(self) -> list["Entry"]:
+    def baselines(self) -> list[Entry]:
         """The entries that this one's gains need."""
         own = {half.name: half for half in (self.ablation(side) for side in SIDES if self.manifest.ablations)}
         names = [name for side in self.manifest.baselines().values() for name in side]

@@ -9,7 +9,7 @@ from tagboard.board.boards import Board, Row
 from tagboard.board.measures import HIGHER_IS_BETTER, Measured
 from tagboard.metrics.equations import AXES, Axis, Profile, normalised
 
-Point = tuple[float, float]
+type Point = tuple[float, float]
 RADIUS = 110
 # The lowest value in view lies on an inner ring, so that it cannot be taken for a missing one.
 _HUB = 0.16

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tagboard.schema.dataset import DatasetFacts
 
-Line = tuple[str, list[bool | int | float | None]]
+type Line = tuple[str, list[bool | int | float | None]]
 
 GROUPS = {
     "Density": {

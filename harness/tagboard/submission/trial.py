@@ -22,7 +22,7 @@ from tagboard.runner.process.worker import ModelSpec, WorkerOptions, start_worke
 from tagboard.schema.factsheet import ScoredEntry
 from tagboard.submission.sample import sample_dataset
 
-Change = Callable[[GraphFiles], GraphFiles]
+type Change = Callable[[GraphFiles], GraphFiles]
 _EXTRA_NODES = 7
 
 

@@ -24,7 +24,7 @@ from tagboard.text.hardware import precision_for, processor
 from tagboard.text.hub import known_revision, model_folder
 from tagboard.text.sealed import seal, sealed_tokens
 
-Confine = Callable[..., list[str]]
+type Confine = Callable[..., list[str]]
 """(command, readable paths, writable paths, *, environment) -> the command that runs it in a sandbox."""
 
 _FORMAT = 1  # raise it when the same settings come to mean other numbers
@@ -121,7 +121,7 @@ class _Cache:
                 "parameters": int(cost["parameters"]),
                 "seconds_per_token": float(cost["seconds_per_token"]),
             }
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+        except FileNotFoundError, ValueError, KeyError, TypeError:
             return {}
 
     def _key(self, subject: str) -> str:
@@ -170,7 +170,7 @@ def _fill(cache: _Cache, todo: list[Path], time_on: Path | None, model: Path, co
                 write_atomically(cache.cost_file, json.dumps(event))
 
 
-def _events(command: list[str], model: str) -> Generator[dict[str, Any], None, None]:
+def _events(command: list[str], model: str) -> Generator[dict[str, Any]]:
     with (
         tempfile.TemporaryFile("w+", errors="replace") as log,
         subprocess.Popen(

@@ -115,7 +115,7 @@ def _resumed(draft: Path) -> tuple[dict[str, np.memmap], int]:
         for name in progress["arrays"]:
             np.load(draft / f"{name}.npy", mmap_mode="r")  # fails on a short file, which "r+" would extend
         return {name: open_memmap(draft / f"{name}.npy", "r+") for name in progress["arrays"]}, progress["done"]
-    except (OSError, ValueError, EOFError):
+    except OSError, ValueError, EOFError:
         return {}, 0
 
 

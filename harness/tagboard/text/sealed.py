@@ -32,7 +32,7 @@ def sealed_tokens(folder: Path) -> int | None:
     try:
         about = json.loads((folder / _SEAL).read_bytes())
         return about["tokens"] if about["files"] == _fingerprints(folder) else None
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+    except FileNotFoundError, ValueError, KeyError, TypeError:
         return None
 
 

@@ -70,6 +70,13 @@ def test_a_source_package_is_never_built(index, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_package_without_a_wheel_for_this_python_is_named_in_one_sentence(index):
+    wheel(index, "toy_dated", "numpy", {})
+    (index / "toy_dated-2.0-cp311-cp311-linux_x86_64.whl").touch()
+    with pytest.raises(EntryError, match=r"^[^\n]*no wheel of toy-dated==2.0 for Python 3[^\n]*conda-forge.$"):
+        install_requirements(["toy-dated==2.0"])
+
+
 def test_a_wheel_cannot_replace_the_harnesss_libraries(index):
     wheel(index, "toy_old", "numpy<1", {})
     with pytest.raises(EntryError, match="needs numpy<1, and Tagboard runs on numpy 2"):

@@ -41,7 +41,7 @@ class Wanted:
     named: dict[str, str | Sequence[str] | None]
 
     @classmethod
-    def of(cls, side: Side, options: Options) -> "Wanted":
+    def of(cls, side: Side, options: Options) -> Wanted:
         roles = ("id", "text", "label", "group", "split") if side == "nodes" else ("source", "target", "split")
         return cls(side, {role: getattr(options, _keyword(side, role)) for role in roles})
 

@@ -21,7 +21,7 @@ from tagboard.data.splits import PARTS
 from tagboard.errors import TagboardError
 from tagboard.schema.dataset import DatasetInfo
 
-Opener = Callable[[Wanted, pa.ChunkedArray | None], Table]
+type Opener = Callable[[Wanted, pa.ChunkedArray | None], Table]
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Origin:
     open: Opener
 
     @classmethod
-    def file(cls, path: Path, options: Options) -> "Origin":
+    def file(cls, path: Path, options: Options) -> Origin:
         return cls(str(path), lambda wanted, ids: open_table(path, wanted, options.encoding, ids))
 
 

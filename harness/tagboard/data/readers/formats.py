@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-Columns = dict[str, Any]
-Tables = tuple[Columns, Columns]
+type Columns = dict[str, Any]
+type Tables = tuple[Columns, Columns]
 """Nodes and edges."""
 
 

@@ -4,7 +4,7 @@ from tagboard.data.dataset import Dataset
 from tagboard.data.statistics.structure import cores, degrees, paths, triangles
 from tagboard.data.statistics.text import identical_texts, labels, wording
 
-Statistics = dict[str, bool | int | float | None]
+type Statistics = dict[str, bool | int | float | None]
 
 
 def grouped_statistics(dataset: Dataset, task: str = "node") -> dict[str, Statistics]:

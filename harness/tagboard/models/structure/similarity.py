@@ -1,7 +1,5 @@
 """Dot products of chosen rows, without the n × n matrix that holds them all."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -9,7 +7,7 @@ from scipy.sparse import csr_array
 from tagboard.contract import Graph
 from tagboard.models.structure.compiled import checked_pairs, compiled
 
-Vectors: TypeAlias = NDArray | csr_array
+type Vectors = NDArray | csr_array
 
 
 def pair_similarities(graph: Graph, vectors: Vectors, pairs: NDArray) -> NDArray:

@@ -22,13 +22,13 @@ class SkipGram(NamedTuple):
     """A node has one vector, as centre and as context."""
 
     @classmethod
-    def untrained(cls, num_nodes: int, width: int, rng: np.random.Generator, tied: bool = False) -> "SkipGram":
+    def untrained(cls, num_nodes: int, width: int, rng: np.random.Generator, tied: bool = False) -> SkipGram:
         vectors = (rng.random((num_nodes, width), np.float32) - 0.5) / width
         return cls(vectors, vectors if tied else np.zeros_like(vectors), tied)
 
     def trained(
         self, graph: Graph, draw_walks: Callable[[], NDArray], rounds: int, window: int, rng: np.random.Generator
-    ) -> "SkipGram":
+    ) -> SkipGram:
         """A copy that has learned to predict the nodes up to `window` steps away in walks [W, length].
 
         Each round draws new walks, and the rate falls towards zero over the rounds. Noise is drawn by degree^0.75.

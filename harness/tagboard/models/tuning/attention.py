@@ -14,7 +14,7 @@ from torch import Tensor
 from tagboard.contract import TokenStates
 from tagboard.models.structure.compiled import compiled
 
-_Four = tuple[Any, Any, Any, Any]
+type _Four = tuple[Any, Any, Any, Any]
 # These allocate nothing, and counting references to their arrays would cost as much as their arithmetic.
 _inlined = numba.njit(fastmath={"reassoc", "contract"}, error_model="numpy", forceinline=True, _nrt=False)
 

@@ -19,7 +19,7 @@ from tagboard.runner.process.keeper import die_with_parent, keep, run_and_exit
 from tagboard.runner.process.wire import Wire
 
 # A root server keeps the variables that the command had when it was started, and these on top of them.
-Environment = tuple[tuple[str, str], ...]
+type Environment = tuple[tuple[str, str], ...]
 
 _servers: dict[tuple[Environment, tuple[str, ...]], socket.socket] = {}
 _roots: list[subprocess.Popen[bytes]] = []

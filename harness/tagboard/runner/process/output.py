@@ -10,7 +10,14 @@ _KEPT_BYTES = 2**18
 _SHOWN_CHARACTERS = 2000
 _CRASH_CHARACTERS = 8000
 _CRASH = "Fatal Python error: "
-_CRASH_NOISE = (f'  File "{Path(__file__).parent}', '  File "<frozen ', "Extension modules: ")
+_CRASH_NOISE = (
+    f'  File "{Path(__file__).parent}',
+    '  File "<frozen ',
+    "Current thread's C stack trace",
+    "  Binary file ",
+    "  <truncated rest of calls>",
+    "Extension modules: ",
+)
 
 
 class Output:

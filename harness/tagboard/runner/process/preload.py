@@ -47,7 +47,7 @@ def _names_in(source: bytes, inside_functions: bool) -> frozenset[str]:
     """Reference models import inside a function only what most of their entries do not need."""
     try:
         tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return frozenset()
     names = {name for node in (ast.walk(tree) if inside_functions else tree.body) for name in _imported(node)}
     names |= {name.partition(".")[0] for name in names}

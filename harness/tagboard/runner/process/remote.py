@@ -129,7 +129,7 @@ class Worker:
         except TimeoutError:
             limit = f"{self._limits.seconds:,g} seconds"
             raise self._failure(f"The entry went over the time limit of {limit}, in `{method}`.") from None
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise self._failure(f"The entry sent something that is not an answer, in `{method}`.") from None
         except OSError:
             if self._report is None and not self._stopped:

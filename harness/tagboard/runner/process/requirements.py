@@ -2,6 +2,7 @@
 
 import json
 import platform
+import re
 import subprocess
 import sys
 import tempfile
@@ -99,6 +100,13 @@ def _pip(*arguments: str) -> None:
     except subprocess.TimeoutExpired as error:
         raise EntryError(f"pip took more than {_PIP_SECONDS // 60} minutes.") from error
     except subprocess.CalledProcessError as error:
+        if absent := re.search(
+            r"\(from versions: [^n].*\nERROR: No matching distribution found for (\S+)", error.stderr
+        ):
+            raise EntryError(
+                f"the package index has no wheel of {absent[1]} for Python {platform.python_version()} here, so put "
+                "that version into Tagboard's environment another way, such as from conda-forge."
+            ) from error
         raise EntryError(
             "each package must have a wheel for this platform. If two versions conflict, pin the dependency "
             f"in `requires` too. pip said:\n{error.stderr[-1500:].strip()}"

@@ -56,7 +56,7 @@ def is_due(entry: Entry, dataset: str, task: Task, targets: Collection[str]) -> 
     for each in (entry, *(half for half in entry.baselines() if half.manifest.ablation_of == entry.name)):
         try:
             sheet = read_result(factsheet_path(PUBLISHED, each.name, dataset, task)).sheet
-        except (FileNotFoundError, TagboardError):
+        except FileNotFoundError, TagboardError:
             return True
         if any(staleness(sheet)) or len(sheet.runs) < RUNS or any(run.level < 3 for run in sheet.runs):
             return True
