@@ -15,7 +15,7 @@ if TYPE_CHECKING:
         TokenStates,
     )
     from tagboard.data.dataset import Dataset
-    from tagboard.data.own import from_files, from_frames, from_networkx, from_pyg
+    from tagboard.data.importing import from_files, from_frames, from_networkx, from_pyg
     from tagboard.data.store import load, save
     from tagboard.errors import TagboardError
     from tagboard.runner.notebook import evaluate
@@ -48,7 +48,7 @@ _MODULES = {
     "Dataset": "data.dataset",
     "TagboardError": "errors",
     "evaluate": "runner.notebook",
-    **dict.fromkeys(("from_files", "from_frames", "from_networkx", "from_pyg"), "data.own"),
+    **dict.fromkeys(("from_files", "from_frames", "from_networkx", "from_pyg"), "data.importing"),
     "load": "data.store",
     "save": "data.store",
 }

@@ -5,7 +5,7 @@ import pytest
 
 from support.planted import communities, dataset_of
 from tagboard.data.export import export
-from tagboard.data.own import from_files
+from tagboard.data.importing import from_files
 from tagboard.errors import TagboardError
 
 

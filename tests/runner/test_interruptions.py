@@ -18,7 +18,7 @@ from support.planted import communities, write_entry
 from support.workers import alive, daemon_code, eventually, model_code, running_with
 from tagboard.data import store
 from tagboard.errors import TagboardError
-from tagboard.protocol.sheets import find_factsheets, read_result
+from tagboard.results.factsheets import find_factsheets, read_result
 from tagboard.runner.cluster import cluster_executor
 
 RUNS = 4

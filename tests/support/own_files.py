@@ -3,8 +3,8 @@
 import csv
 import io
 
-from tagboard.data.own.importer import Origin, import_graph
-from tagboard.data.own.options import Options
+from tagboard.data.importing.importer import Origin, import_graph
+from tagboard.data.importing.options import Options
 from tagboard.schema.dataset import DatasetInfo
 
 NODES = [

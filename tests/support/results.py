@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from tagboard.protocol.assembly import Subject, assemble
-from tagboard.protocol.outcomes import FinishedRun, to_parquet
 from tagboard.protocol.settings import RATES
-from tagboard.protocol.sheets import Result, factsheet_path
+from tagboard.results.assembly import Subject, assemble
+from tagboard.results.factsheets import Result, factsheet_path
+from tagboard.results.outcomes import FinishedRun, to_parquet
 from tagboard.schema.dataset import DatasetFacts
 from tagboard.schema.entries import find_entry
 from tagboard.schema.factsheet import Budget, Outcomes, Provenance, Run, ScoredEntry, Split

@@ -12,7 +12,7 @@ from tagboard.data.catalog import CATALOG, SUITES
 from tagboard.errors import TagboardError
 from tagboard.files import digest_of
 from tagboard.paths import bundled
-from tagboard.protocol.sheets import Result, find_factsheets, read_result
+from tagboard.results.factsheets import Result, find_factsheets, read_result
 from tagboard.schema.factsheet import Factsheet
 from tagboard.schema.versions import TASKS
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tagboard.metrics.equations import Axis
 from tagboard.metrics.significance import Interval, variance_interval
-from tagboard.protocol.sheets import Result
+from tagboard.results.factsheets import Result
 from tagboard.schema.factsheet import Cost, Factsheet, Fairness, Score, Transfer
 from tagboard.schema.versions import HEADLINE
 

@@ -11,7 +11,7 @@ from tagboard.board.layout import as_markdown, as_text, markdown_text
 from tagboard.board.leaderboard import Leaderboard
 from tagboard.board.measures import Measured
 from tagboard.board.tables import Table, profile_table, standings, transfer_tables
-from tagboard.protocol.sheets import Result
+from tagboard.results.factsheets import Result
 
 _LEADERS = 3
 # With more entries than this, only fusion entries get a table of their own; `report` has the rest.

@@ -61,8 +61,8 @@ def add(name: str, nodes: Path, edges: Path, text_column: tuple[str, ...], force
     their usual names. A COLUMN is a name, a position from 1, or "" for none.
     """
     from tagboard.data import store
-    from tagboard.data.own.importer import Origin, import_graph
-    from tagboard.data.own.options import Options
+    from tagboard.data.importing.importer import Origin, import_graph
+    from tagboard.data.importing.options import Options
     from tagboard.progress import progress
 
     store.check_free(name, force=force)

@@ -14,7 +14,7 @@ def command(paths: tuple[Path, ...]) -> None:
     """
     from tagboard.errors import TagboardError
     from tagboard.progress import say
-    from tagboard.runner.validation import find_documents, validate
+    from tagboard.results.validation import find_documents, validate
 
     documents = list(dict.fromkeys(document for path in paths for document in find_documents(path)))
     invalid = 0

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tagboard.contract.processor import prefers_onednn
+from tagboard.processor import prefers_onednn
 
 _ONEDNN = prefers_onednn()
 _BFLOAT16 = _ONEDNN and torch.cpu._is_avx512_bf16_supported()

@@ -16,9 +16,9 @@ from tagboard.protocol import corruptions, probes
 from tagboard.protocol.examinee import Examinee
 from tagboard.protocol.features import Features
 from tagboard.protocol.interview import Interview, labelled
-from tagboard.protocol.outcomes import ATTRIBUTES, Columns, FinishedRun
 from tagboard.protocol.questions import Arrays, Questions
 from tagboard.protocol.timing import time_inference
+from tagboard.results.outcomes import ATTRIBUTES, Columns, FinishedRun
 from tagboard.schema.factsheet import Channel, ConsistencyRun, Corruption, RobustnessRun, Run, TransferRun
 from tagboard.schema.versions import HEADLINE
 

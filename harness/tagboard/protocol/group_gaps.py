@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tagboard.data.draws import Stream
 from tagboard.metrics.fairness import HIGH, LOW, gap_with_margin, group_means, low_and_high
-from tagboard.protocol.outcomes import Columns
+from tagboard.results.outcomes import Columns
 from tagboard.schema.factsheet import Attribute, Fairness, Group
 
 MIN_GROUP = 30

@@ -12,11 +12,11 @@ from pathlib import Path
 from tagboard.data import store
 from tagboard.errors import TagboardError
 from tagboard.progress import progress, say
-from tagboard.protocol.assembly import Subject
-from tagboard.protocol.outcomes import FinishedRun
 from tagboard.protocol.preparation import Preparation
 from tagboard.protocol.questions import Questions
 from tagboard.protocol.scope import Scope
+from tagboard.results.assembly import Subject
+from tagboard.results.outcomes import FinishedRun
 from tagboard.runner.jobs import Job, perform
 from tagboard.runner.materials import Materials, bare_spec, cores, default_threads
 from tagboard.runner.plan import Assignment, Request

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from tagboard.protocol.examination import Conditions, examine
 from tagboard.protocol.features import Features
-from tagboard.protocol.outcomes import FinishedRun
 from tagboard.protocol.questions import Questions
+from tagboard.results.outcomes import FinishedRun
 from tagboard.runner.process.worker import ModelSpec, WorkerOptions, start_worker
 from tagboard.runner.provenance import code_digest
 

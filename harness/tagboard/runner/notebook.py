@@ -12,13 +12,13 @@ from tagboard.data.dataset import Dataset
 from tagboard.errors import TagboardError
 from tagboard.files import digest_of
 from tagboard.progress import progress
-from tagboard.protocol.assembly import Subject
 from tagboard.protocol.examination import Conditions, examine
 from tagboard.protocol.features import compute_features
-from tagboard.protocol.outcomes import FinishedRun
 from tagboard.protocol.preparation import Preparation
 from tagboard.protocol.scope import Level, Scope
-from tagboard.protocol.sheets import make_factsheet, write_result
+from tagboard.results.assembly import Subject
+from tagboard.results.factsheets import make_factsheet, write_result
+from tagboard.results.outcomes import FinishedRun
 from tagboard.runner.materials import cores
 from tagboard.runner.plan import can_transfer, check_settings, chosen_metrics
 from tagboard.runner.process.host import Host

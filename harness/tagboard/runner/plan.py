@@ -10,9 +10,9 @@ from tagboard.data import store
 from tagboard.data.catalog import SUITES
 from tagboard.errors import TagboardError, did_you_mean
 from tagboard.progress import say
-from tagboard.protocol.outcomes import FinishedRun
 from tagboard.protocol.scope import Level, Scope
-from tagboard.protocol.sheets import Result
+from tagboard.results.factsheets import Result
+from tagboard.results.outcomes import FinishedRun
 from tagboard.runner.provenance import code_digest
 from tagboard.runner.results import Ledger
 from tagboard.schema.entries import Entry, find_entry

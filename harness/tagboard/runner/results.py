@@ -13,10 +13,10 @@ from filelock import FileLock
 
 from tagboard.errors import TagboardError
 from tagboard.files import digest_of, write_atomically
-from tagboard.protocol.assembly import Subject
-from tagboard.protocol.outcomes import FinishedRun, from_parquet, to_parquet
 from tagboard.protocol.scope import Scope
-from tagboard.protocol.sheets import Result, factsheet_path, read_result, write_result
+from tagboard.results.assembly import Subject
+from tagboard.results.factsheets import Result, factsheet_path, read_result, write_result
+from tagboard.results.outcomes import FinishedRun, from_parquet, to_parquet
 from tagboard.runner.provenance import reproducing_command
 from tagboard.schema.factsheet import Factsheet, Run, ScoredEntry
 from tagboard.schema.versions import PROTOCOL_VERSION, Task

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from tagboard.board.leaderboard import Leaderboard
 from tagboard.errors import TagboardError
-from tagboard.protocol.sheets import Result
+from tagboard.results.factsheets import Result
 from tagboard.schema.base import Link
 from tagboard.site.output import write_site
 from tagboard.site.pages import render_site

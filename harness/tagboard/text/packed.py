@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
-from tagboard.contract.checkpoint import Checkpoint
+from tagboard.checkpoint import Checkpoint
 from tagboard.errors import TagboardError
 from tagboard.text.products import linear
 from tagboard.text.recipe import Recipe

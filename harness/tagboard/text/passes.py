@@ -15,7 +15,7 @@ from numpy.lib.format import open_memmap
 from numpy.typing import NDArray
 from torch import Tensor
 
-from tagboard.contract.checkpoint import Checkpoint
+from tagboard.checkpoint import Checkpoint
 from tagboard.errors import TagboardError
 from tagboard.files import write_atomically
 from tagboard.schema.manifest import Encoder

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from tagboard.contract.processor import prefers_onednn
+from tagboard.processor import prefers_onednn
 
 
 class PlainLinear:

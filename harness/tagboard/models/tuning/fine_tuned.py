@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from tagboard.checkpoint import Checkpoint
 from tagboard.contract import Context, Graph, LabelledPairs
-from tagboard.contract.checkpoint import Checkpoint
 from tagboard.models.composed import LinkModel
 from tagboard.models.layers import Dropout, Linear
 from tagboard.models.link_loop import LinkNetwork

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from tagboard.checkpoint import Checkpoint
 from tagboard.contract import Graph
-from tagboard.contract.checkpoint import Checkpoint
 from tagboard.models.layers import Dropout, Linear, for_training
 from tagboard.models.tuning.attention import attend
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tagboard.contract import LabelledNodes, LabelledPairs
 from tagboard.protocol.handover import GraphFiles, TextFiles
-from tagboard.runner.process.wire import Wire
+from tagboard.wire import Wire
 
 _RECORDS = {record.__name__: record for record in (GraphFiles, LabelledNodes, LabelledPairs)}
 

@@ -16,7 +16,7 @@ from functools import partial
 from importlib import import_module
 
 from tagboard.runner.process.keeper import die_with_parent, keep, run_and_exit
-from tagboard.runner.process.wire import Wire
+from tagboard.wire import Wire
 
 # A root server keeps the variables that the command had when it was started, and these on top of them.
 type Environment = tuple[tuple[str, str], ...]

@@ -22,7 +22,7 @@ import psutil
 
 from tagboard.runner.process.limits import Limits, readable_size
 from tagboard.runner.process.output import Output
-from tagboard.runner.process.wire import Wire
+from tagboard.wire import Wire
 
 _POLL_SECONDS = 0.1
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36

@@ -19,7 +19,7 @@ from tagboard.protocol.handover import GraphFiles
 from tagboard.runner.process.calls import receive_array, send_value
 from tagboard.runner.process.inbox import Inbox
 from tagboard.runner.process.limits import Limits
-from tagboard.runner.process.wire import Wire
+from tagboard.wire import Wire
 
 _Count = Annotated[int, Field(ge=0, lt=2**53)]
 _START_SECONDS = 600

@@ -16,7 +16,7 @@ from tagboard.errors import EntryError, did_you_mean, shortened
 from tagboard.runner.process.calls import receive_value, send_array
 from tagboard.runner.process.host import Host, blaming_entry
 from tagboard.runner.process.seeding import seed_everything
-from tagboard.runner.process.wire import Wire
+from tagboard.wire import Wire
 
 _MAX_ERROR_CHARACTERS = 8000
 _SANDBOX_THREADS = 4096

@@ -6,9 +6,9 @@ from math import ceil
 
 from tagboard.data.catalog import SUITES
 from tagboard.errors import TagboardError, did_you_mean
-from tagboard.protocol.sheets import factsheet_path, read_result
+from tagboard.results.factsheets import factsheet_path, read_result
+from tagboard.results.validation import staleness
 from tagboard.runner.plan import TRANSFER_SOURCE, can_transfer
-from tagboard.runner.validation import staleness
 from tagboard.schema.entries import Entry, read_entry
 from tagboard.schema.versions import RUNS, Task
 from tagboard.submission.ci.checkout import PUBLISHED, entry_names

@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 from tagboard.errors import TagboardError
-from tagboard.protocol.sheets import Result, find_factsheets, read_result
+from tagboard.results.factsheets import Result, find_factsheets, read_result
 from tagboard.schema.entries import MANIFEST
 from tagboard.submission.new import SUBMISSIONS
 

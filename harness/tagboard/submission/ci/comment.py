@@ -14,7 +14,7 @@ import requests
 
 from tagboard.errors import TagboardError
 from tagboard.progress import say
-from tagboard.protocol.sheets import find_factsheets
+from tagboard.results.factsheets import find_factsheets
 from tagboard.submission.ci.checkout import results_in
 from tagboard.submission.ci.preview import HEADING, standing_of
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from tagboard.board.layout import markdown_text
 from tagboard.board.summary import preview_markdown
 from tagboard.errors import TagboardError
-from tagboard.protocol.sheets import Result
+from tagboard.results.factsheets import Result
 from tagboard.runner.process.sandbox import ensure_sandbox
 from tagboard.submission.ci.backlog import Selection
 from tagboard.submission.ci.checkout import PUBLISHED, results_in

@@ -15,7 +15,7 @@ from tagboard.data import lock, store
 from tagboard.data.verify import verify
 from tagboard.errors import TagboardError
 from tagboard.files import write_atomically
-from tagboard.protocol.sheets import Result
+from tagboard.results.factsheets import Result
 from tagboard.runner.execute import Resources, execute
 from tagboard.runner.plan import Request, plan
 from tagboard.runner.process.limits import Limits

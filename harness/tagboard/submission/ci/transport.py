@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tagboard.files import write_atomically
-from tagboard.protocol.sheets import Result, factsheet_path
+from tagboard.results.factsheets import Result, factsheet_path
 
 
 def copy_result(result: Result, folder: Path) -> None:

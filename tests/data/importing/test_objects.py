@@ -7,7 +7,7 @@ import torch
 from torch_geometric.data import Data
 
 from support.own_files import CONTENT, EDGES, NODES, content, imported
-from tagboard.data.own import from_files, from_frames, from_networkx, from_pyg
+from tagboard.data.importing import from_files, from_frames, from_networkx, from_pyg
 from tagboard.errors import TagboardError
 
 NODE_FRAME = pd.DataFrame(NODES, columns=["ID", "Text", "Label"]).replace("", np.nan)

@@ -9,8 +9,8 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tagboard.data.own.columns import Wanted
-from tagboard.data.own.options import several
+from tagboard.data.importing.columns import Wanted
+from tagboard.data.importing.options import several
 from tagboard.errors import TagboardError
 
 SPACES = " "

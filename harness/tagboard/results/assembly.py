@@ -11,7 +11,7 @@ from tagboard.metrics.equations import mean_degradation, overhead_ratio
 from tagboard.metrics.intervals import half_width
 from tagboard.protocol import settings
 from tagboard.protocol.group_gaps import group_gaps
-from tagboard.protocol.outcomes import FinishedRun, measured
+from tagboard.results.outcomes import FinishedRun, measured
 from tagboard.schema.dataset import DatasetFacts
 from tagboard.schema.factsheet import (
     Budget,

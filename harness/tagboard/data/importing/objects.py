@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 
 from tagboard.data.dataset import Dataset
-from tagboard.data.own.importer import Origin, import_graph
-from tagboard.data.own.options import Options
-from tagboard.data.own.table import typed_table
+from tagboard.data.importing.importer import Origin, import_graph
+from tagboard.data.importing.options import Options
+from tagboard.data.importing.table import typed_table
 from tagboard.data.store import named
 from tagboard.errors import TagboardError, did_you_mean
 from tagboard.progress import say

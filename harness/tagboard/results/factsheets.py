@@ -15,8 +15,8 @@ from pydantic import ValidationError
 
 from tagboard.errors import TagboardError
 from tagboard.files import write_atomically
-from tagboard.protocol.assembly import Subject, assemble
-from tagboard.protocol.outcomes import FinishedRun, from_parquet, measured, to_parquet
+from tagboard.results.assembly import Subject, assemble
+from tagboard.results.outcomes import FinishedRun, from_parquet, measured, to_parquet
 from tagboard.schema.base import explain
 from tagboard.schema.factsheet import Factsheet, Outcomes
 from tagboard.schema.json_schemas import check_schema

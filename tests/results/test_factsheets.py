@@ -7,7 +7,7 @@ import pytest
 from support.planted import common_neighbours, communities, scorer
 from tagboard import evaluate
 from tagboard.errors import TagboardError
-from tagboard.protocol.sheets import read_result
+from tagboard.results.factsheets import read_result
 
 
 @pytest.fixture(scope="module")

@@ -9,9 +9,9 @@ from itertools import islice
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from tagboard.data.own.columns import Wanted
-from tagboard.data.own.layout import SPACES, Layout, find_layout
-from tagboard.data.own.table import Table
+from tagboard.data.importing.columns import Wanted
+from tagboard.data.importing.layout import SPACES, Layout, find_layout
+from tagboard.data.importing.table import Table
 from tagboard.errors import TagboardError
 
 _ROWS_AT_ONCE = 4096

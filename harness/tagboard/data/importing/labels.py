@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tagboard.data.assemble import RowError
-from tagboard.data.own.options import Options, several
+from tagboard.data.importing.options import Options, several
 
 _MISSING_MARKS = {"na", "n/a", "#n/a", "<na>", "nan", "null", "\\n", "?", "-"}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tagboard.data import lock, store
 from tagboard.errors import TagboardError
-from tagboard.protocol.sheets import Result, find_factsheets, read_result
+from tagboard.results.factsheets import Result, find_factsheets, read_result
 from tagboard.schema.entries import MANIFEST, Entry, entry_folders, read_entry
 from tagboard.schema.factsheet import Factsheet, ScoredEntry
 from tagboard.schema.json_schemas import check_schema

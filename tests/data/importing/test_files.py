@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from support.own_files import CONTENT, EDGES, EDGES_CSV, NODES, NODES_CSV, content, delimited, imported
-from tagboard.data.own import files
+from tagboard.data.importing import files
 from tagboard.errors import TagboardError
 
 HEADERS = {"nodes": ["id", "text", "label"], "edges": ["source", "target"]}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tagboard.data.assemble import Side
-from tagboard.data.own.options import Options, several
+from tagboard.data.importing.options import Options, several
 from tagboard.errors import TagboardError
 
 

@@ -13,9 +13,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tagboard.data.own.columns import Wanted, plain
-from tagboard.data.own.delimited import delimited_table
-from tagboard.data.own.table import Table, typed_table
+from tagboard.data.importing.columns import Wanted, plain
+from tagboard.data.importing.delimited import delimited_table
+from tagboard.data.importing.table import Table, typed_table
 from tagboard.errors import TagboardError
 
 MAX_BYTES = 4 * 2**30

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.own_files import content, imported
-from tagboard.data.own.delimited import DelimitedReader
-from tagboard.data.own.layout import Layout
+from tagboard.data.importing.delimited import DelimitedReader
+from tagboard.data.importing.layout import Layout
 from tagboard.errors import TagboardError
 
 CELL = st.sampled_from(["a", "", " ", " b ", '"c"', '""', '"d""e"', '"f,\n\tg"', '"h', 'i"', '"j" k', "# l"])

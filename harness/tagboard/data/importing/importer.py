@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 
 from tagboard.data.assemble import RowError, Tally, assemble, joined_texts
 from tagboard.data.dataset import Dataset
-from tagboard.data.own.columns import Wanted, listed, unused
-from tagboard.data.own.files import open_table
-from tagboard.data.own.labels import checked_labels
-from tagboard.data.own.options import Options
-from tagboard.data.own.table import Table
+from tagboard.data.importing.columns import Wanted, listed, unused
+from tagboard.data.importing.files import open_table
+from tagboard.data.importing.labels import checked_labels
+from tagboard.data.importing.options import Options
+from tagboard.data.importing.table import Table
 from tagboard.data.splits import PARTS
 from tagboard.errors import TagboardError
 from tagboard.schema.dataset import DatasetInfo

@@ -1,0 +1,1 @@
+"""What identifies a result; reading, writing, merging and validating factsheets."""
