@@ -8,7 +8,7 @@ def list_reciprocal_ranks(positives: NDArray, negatives: NDArray) -> NDArray:
     """1 / (1 + higher + ties / 2) for positives [P], each against its own row of negatives [P, K]."""
     column = positives[:, None]
     # Summing bytes into a narrow type is several times faster than counting booleans.
-    counter = np.uint16 if negatives.shape[1] < 2**15 else np.int64
+    counter: type[np.integer] = np.uint16 if negatives.shape[1] < 2**15 else np.int64
     twice_above = (negatives > column).view(np.uint8)
     twice_above += (negatives >= column).view(np.uint8)
     return 1 / (1 + twice_above.sum(axis=1, dtype=counter) / 2)

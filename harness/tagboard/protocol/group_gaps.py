@@ -35,7 +35,10 @@ def group_gaps(runs: Sequence[Columns], metric: str, one_split: bool) -> Fairnes
             means = group_means(outcomes, groups)
             first, second = (means.argmax(), means.argmin()) if attribute == "group" else (HIGH, LOW)
             gap, margin = gap_with_margin(outcomes[groups == first], outcomes[groups == second])
-            members = {name: Group(size=size, score=mean) for name, size, mean in zip(names, sizes, means, strict=True)}
+            members = {
+                name: Group(size=size, score=mean)
+                for name, size, mean in zip(names, sizes.tolist(), means, strict=True)
+            }
             attributes[attribute] = Attribute(groups=members, gap=gap, interval=(gap - margin, gap + margin))
             shuffled.append(np.ptp(group_means(outcomes[_shuffles(len(outcomes))], groups), axis=1).mean())
     if not attributes:

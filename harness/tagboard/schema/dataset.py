@@ -11,6 +11,7 @@ class DatasetInfo(Record):
     description: str = ""
     credit: str = ""
     """Who made the data."""
+    license: str = "not stated"
     sources: list[Link] = Field(default_factory=list)
     repairs: list[str] = Field(default_factory=list)
     """What Tagboard changed or dropped, a sentence each."""

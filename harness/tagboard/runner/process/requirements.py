@@ -20,6 +20,7 @@ from tagboard.paths import cache_dir
 from tagboard.progress import progress
 
 _PIP_SECONDS = 1800
+_OTHER_VERSIONS_ONLY = re.compile(r"\(from versions: \d.*\nERROR: No matching distribution found for (\S+)")
 
 
 def install_requirements(requires: Sequence[str]) -> Path | None:
@@ -100,9 +101,7 @@ def _pip(*arguments: str) -> None:
     except subprocess.TimeoutExpired as error:
         raise EntryError(f"pip took more than {_PIP_SECONDS // 60} minutes.") from error
     except subprocess.CalledProcessError as error:
-        if absent := re.search(
-            r"\(from versions: [^n].*\nERROR: No matching distribution found for (\S+)", error.stderr
-        ):
+        if absent := _OTHER_VERSIONS_ONLY.search(error.stderr):
             raise EntryError(
                 f"the package index has no wheel of {absent[1]} for Python {platform.python_version()} here, so put "
                 "that version into Tagboard's environment another way, such as from conda-forge."
