@@ -6,21 +6,28 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tagboard.processor import prefers_onednn
+from tagboard.processor import prefers_onednn, record_training_precision, requested_precision
 
 _ONEDNN = prefers_onednn()
 _BFLOAT16 = _ONEDNN and torch.cpu._is_avx512_bf16_supported()
 
 
 def for_training(x: Tensor) -> Tensor:
-    """x as bfloat16 on a processor that multiplies those natively. Weights and answers stay float32."""
-    return x.bfloat16() if _BFLOAT16 and x.is_cpu else x
+    """x as bfloat16 on a CPU that multiplies those natively, unless TAGBOARD_PRECISION says otherwise.
+
+    Weights and answers stay float32.
+    """
+    precision = requested_precision() or ("bfloat16" if _BFLOAT16 and x.is_cpu else "float32")
+    record_training_precision(precision)
+    return x.bfloat16() if precision == "bfloat16" else x
 
 
 class Linear(nn.Linear):
     """Computes in the precision of its input, and through oneDNN where no gradient is needed."""
 
     def forward(self, x: Tensor) -> Tensor:
+        if self.training:
+            record_training_precision("bfloat16" if x.dtype == torch.bfloat16 else "float32")
         weight, bias = self.weight.to(x.dtype), None if self.bias is None else self.bias.to(x.dtype)
         if _ONEDNN and x.is_cpu and x.dtype == torch.float32 and len(x) and not torch.is_grad_enabled():
             return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
