@@ -13,7 +13,7 @@ from tagboard.runner.process.sandbox import confine
 from tagboard.schema.manifest import Encoder
 from tagboard.text import encoding
 from tagboard.text.corpus import store_texts
-from tagboard.text.encoding import encode, missing
+from tagboard.text.encoding import embed, encode, missing
 
 TINY = Encoder(model="org/tiny", revision="a" * 40, token_states=True)
 
@@ -122,3 +122,13 @@ def test_minilm_equals_sentence_transformers():
     theirs = SentenceTransformer(str(result.model_path), device="cpu").encode(texts)
     assert (ours * theirs).sum(1).min() >= 0.999
     np.testing.assert_allclose(np.linalg.norm(ours, axis=1), 1, atol=1e-5)
+
+
+def test_any_texts_are_embedded_with_their_cost(sets):
+    encoded = encode(sets, TINY, confine=never)
+    assert 50e6 < encoded.peak_memory_bytes < 2e9
+    embeddings, seconds = embed(["w1 w2", "w3", ""], TINY, confine=never)
+    np.testing.assert_array_equal(embeddings, np.load(encoded.embeddings[1] / "embeddings.npy"))
+    assert seconds == 9 * encoded.seconds_per_token
+    nothing, seconds = embed([], TINY)
+    assert (nothing.shape, seconds) == ((0, 32), 0)

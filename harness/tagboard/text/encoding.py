@@ -12,14 +12,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from filelock import FileLock, Timeout
+from numpy.typing import NDArray
 
 from tagboard.errors import TagboardError
 from tagboard.files import digest_of, write_atomically
 from tagboard.paths import cache_dir
 from tagboard.progress import progress, say
 from tagboard.schema.manifest import Encoder
-from tagboard.text.corpus import read_texts
+from tagboard.text.corpus import read_texts, store_texts
 from tagboard.text.hardware import precision_for, processor
 from tagboard.text.hub import known_revision, model_folder
 from tagboard.text.sealed import seal, sealed_tokens
@@ -51,6 +53,8 @@ class Encoded:
     model_path: Path
     seconds_per_token: float
     """Tokenising included, on one thread."""
+    peak_memory_bytes: int
+    """Of the process that encoded."""
 
 
 def encode(
@@ -75,6 +79,16 @@ def encode(
         model_path=model,
         **cache.cost(),
     )
+
+
+def embed(
+    texts: Sequence[str], encoder: Encoder, *, device: str = "cpu", confine: Confine | None = None
+) -> tuple[NDArray, float]:
+    """Embeddings [texts, d] of any texts, and the seconds that they take uncached on one thread."""
+    encoder = encoder.model_copy(update={"token_states": False})
+    encoded = encode([store_texts(list(texts) or ["."])], encoder, device=device, confine=confine)  # "." gives d
+    embeddings = np.load(encoded.embeddings[0] / "embeddings.npy")[: len(texts)]
+    return embeddings, encoded.seconds_per_token * encoded.tokens[0] if len(texts) else 0.0
 
 
 def missing(text_sets: Sequence[Path], encoder: Encoder, device: str = "cpu") -> list[Path]:
@@ -120,6 +134,7 @@ class _Cache:
             return {
                 "parameters": int(cost["parameters"]),
                 "seconds_per_token": float(cost["seconds_per_token"]),
+                "peak_memory_bytes": int(cost["peak_memory_bytes"]),
             }
         except FileNotFoundError, ValueError, KeyError, TypeError:
             return {}

@@ -21,6 +21,7 @@ from tagboard.files import write_atomically
 from tagboard.schema.manifest import Encoder
 from tagboard.stopwatch import clock
 from tagboard.text.corpus import read_texts
+from tagboard.text.hardware import peak_memory_bytes
 from tagboard.text.packed import PackedEncoder
 from tagboard.text.recipe import plain_recipe, read_json
 
@@ -156,7 +157,7 @@ def main(request: dict[str, Any]) -> None:
         _report(finished=index, tokens=encode_set(network, read_texts(Path(text_set)), encoder, Path(draft), lanes))
     if request["time_on"]:
         rate = seconds_per_token(network, read_texts(Path(request["time_on"])), encoder.prefix)
-        _report(seconds_per_token=rate, parameters=network.parameters)
+        _report(seconds_per_token=rate, parameters=network.parameters, peak_memory_bytes=peak_memory_bytes())
 
 
 if __name__ == "__main__":
