@@ -1,3 +1,6 @@
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta, timezone
+
 import numpy as np
 import pytest
 
@@ -48,3 +51,26 @@ def test_an_edge_belongs_to_its_earliest_part_in_that_parts_direction():
 def test_a_given_edge_split_must_cover_every_edge():
     with pytest.raises(TagboardError, match="Row 1 of the edges: the split is empty"):
         assemble(INFO, {"id": list("abc")}, {"source": list("ab"), "target": list("bc"), "split": ["train", ""]})
+
+
+@pytest.mark.parametrize(
+    ("column", "seconds", "shown"),
+    [
+        ([1999, None, 2020.5], [1999, 2020.5], ["1999", "unknown", "2020.5"]),
+        ([date(1969, 12, 31), None, date(1970, 1, 3)], [-86400, 172800], ["1969-12-31", "unknown", "1970-01-03"]),
+        (
+            [datetime(1970, 1, 1, 3, tzinfo=timezone(timedelta(hours=2))), None, datetime(1970, 1, 2, tzinfo=UTC)],
+            [3600, 86400],
+            ["1970-01-01 01:00:00", "unknown", "1970-01-02"],
+        ),
+    ],
+)
+def test_times_follow_their_nodes_and_count_in_the_digest(column, seconds, shown):
+    ends = {"source": ["a"], "target": ["c"]}
+    dataset, _ = assemble(INFO, {"id": list("abc"), "time": column}, ends)
+    a, b, c = (dataset.times[dataset.ids.index(node)] for node in "abc")
+    assert ([a, c], [dataset.time_text(value) for value in (a, b, c)]) == (seconds, shown)
+    component = replace(dataset, info=DatasetInfo(name="made", largest_component=True)).for_links
+    assert dict(zip(component.ids, component.times, strict=True)) == {"a": a, "c": c}
+    undated = assemble(INFO, {"id": list("abc")}, ends)[0].digest
+    assert dataset.digest != undated == assemble(INFO, {"id": list("abc"), "time": [None] * 3}, ends)[0].digest

@@ -2,7 +2,9 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from datetime import date
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -27,6 +29,15 @@ def test_everything_survives_the_store():
     store.save(dataset)
     assert store.load("made").digest == dataset.digest
     assert store.describe("made").tasks == ("link", "node")
+
+
+@pytest.mark.parametrize("times", [[2001, None, 2003.5], [date(2001, 2, 3), None, date(1950, 1, 1)]])
+def test_times_and_sides_survive_the_store(times):
+    dataset = replace(dataset_of(RING, time=times * 10), sides=np.arange(30, dtype=np.int8) % 3 - 1)
+    store.save(dataset)
+    loaded = store.load("made")
+    assert list(map(loaded.time_text, loaded.times)) == list(map(dataset.time_text, dataset.times))
+    assert loaded.sides.tolist() == [-1, 0, 1] * 10
 
 
 def test_a_dataset_is_replaced_only_by_force_and_only_whole(monkeypatch):

@@ -42,11 +42,15 @@ class Tally:
     unknown_ends: int
 
 
+def _column(values: Any) -> pa.ChunkedArray:
+    if isinstance(values, pa.ChunkedArray):
+        return values
+    return pa.chunked_array([values if isinstance(values, pa.Array) else pa.array(values)])
+
+
 def strings(values: Any) -> pa.ChunkedArray:
     """Any column as strings, with "" for what is missing."""
-    if not isinstance(values, pa.ChunkedArray):
-        values = pa.chunked_array([values if isinstance(values, pa.Array) else pa.array(values)])
-    return values.cast(pa.large_string()).fill_null("")
+    return _column(values).cast(pa.large_string()).fill_null("")
 
 
 def as_list(column: pa.ChunkedArray) -> list[str]:
@@ -67,9 +71,12 @@ def joined_texts(columns: Iterable[Any]) -> pa.ChunkedArray:
 def assemble(
     info: DatasetInfo, nodes: Mapping[str, Any], edges: Mapping[str, Any], *, drop_unknown: bool = False
 ) -> tuple[Dataset, Tally]:
-    """`nodes` has the column id, and may have text, label, group and split. `edges` has source and
-    target, which hold ids, and may have split."""
-    table = pa.table({role: strings(column) for role, column in nodes.items()})
+    """`nodes` has the column id, and may have text, label, group, split and time (numbers, dates or timestamps).
+    `edges` has source and target, which hold ids, and may have split."""
+    table = pa.table({role: strings(column) for role, column in nodes.items() if role != "time"})
+    times, times_are_dates = _times(nodes["time"]) if "time" in nodes else (None, False)
+    if times is not None:
+        table = table.append_column("time", pa.array(times, from_pandas=True))
     if "split" in nodes:
         table = table.drop_columns("split").append_column("split", pa.array(_parts(table["split"], "nodes")))
     distinct = _ordered_nodes(table)
@@ -97,6 +104,8 @@ def assemble(
         node_parts=node_parts if node_parts is not None and node_parts.max() >= 0 else None,
         edge_parts=edge_parts,
         edge_reversed=edge_reversed,
+        times=None if times is None else distinct["time"].to_numpy(),
+        times_are_dates=times_are_dates,
     )
     return dataset, Tally(
         merged_nodes=len(table) - len(distinct),
@@ -104,6 +113,17 @@ def assemble(
         self_loops=int((known & ~usable).sum()),
         unknown_ends=int((~known).sum()),
     )
+
+
+def _times(values: Any) -> tuple[NDArray | None, bool]:
+    """As `Dataset.times` and `Dataset.times_are_dates`. A timestamp without a zone is in UTC."""
+    column = _column(values)
+    are_dates = pa.types.is_temporal(column.type)
+    if are_dates:
+        column = column.cast(pa.timestamp("us", "UTC"), safe=False).cast(pa.int64())
+    times = column.cast(pa.float64(), safe=False).to_numpy() / (1e6 if are_dates else 1)
+    known = np.isfinite(times)
+    return (np.where(known, times, np.nan), are_dates) if known.any() else (None, False)
 
 
 def _ordered_nodes(table: pa.Table) -> pa.Table:
@@ -121,7 +141,7 @@ def _ordered_nodes(table: pa.Table) -> pa.Table:
     if len(repeats):
         later, earlier = table.take(order[repeats]), table.take(order[repeats - 1])
         for role in table.column_names:
-            if len(clashes := order[repeats][pc.not_equal(later[role], earlier[role]).to_numpy()]):
+            if len(clashes := order[repeats][pc.not_equal(strings(later[role]), strings(earlier[role])).to_numpy()]):
                 row = int(clashes.min())
                 fault = f"node {_quoted(ids, row)} was listed before with another {role}. Give each node one row."
                 raise RowError("nodes", row, fault)

@@ -35,6 +35,12 @@ class Dataset:
     """The dataset's own edge split, int8 [E]: positions in `splits.PARTS`."""
     edge_reversed: NDArray | None = None
     """With `edge_parts`, bool [E]: the source listed this edge only with its larger node first."""
+    times: NDArray | None = None
+    """When each node appeared, float64 [n]; NaN where that is unknown."""
+    times_are_dates: bool = False
+    """Whether `times` are seconds since 1970 UTC, and not plain numbers such as years."""
+    sides: NDArray | None = None
+    """On a graph with two sides (users and items), int8 [n]: 0 or 1, and -1 for a node without an edge."""
 
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}, {self.num_nodes:,} nodes, {len(self.edges):,} edges)"
@@ -46,6 +52,14 @@ class Dataset:
     @property
     def num_nodes(self) -> int:
         return len(self.ids)
+
+    def time_text(self, value: float) -> str:
+        """One of `times` as a person would write it: "2019", "2025-07-01" or "2025-07-01 12:30:00"."""
+        if np.isnan(value):
+            return "unknown"
+        if not self.times_are_dates:
+            return np.format_float_positional(value, trim="-")
+        return str(np.datetime64(int(value // 1), "s")).removesuffix("T00:00:00").replace("T", " ")
 
     @cached_property
     def graph(self) -> Graph:
@@ -65,9 +79,13 @@ class Dataset:
         for name in ("ids", "texts", "class_names", "groups"):
             if (strings := getattr(self, name)) is not None:
                 yield from (name, digest_of(strings))
-        for name in ("edges", "labels", "node_parts", "edge_parts", "edge_reversed"):
+        for name in ("edges", "labels", "node_parts", "edge_parts", "edge_reversed", "sides"):
             if (numbers := getattr(self, name)) is not None:
                 yield from (name, numbers.astype("<i8").tobytes())
+        if self.times is not None:
+            # NaN has many bit patterns, and zero has two.
+            times = np.where(np.isnan(self.times), -np.inf, self.times + 0.0)
+            yield from ("dates" if self.times_are_dates else "times", times.astype("<f8").tobytes())
 
     @cached_property
     def link_nodes(self) -> NDArray:
@@ -96,6 +114,8 @@ class Dataset:
             node_parts=None if self.node_parts is None else self.node_parts[kept],
             edge_parts=None if self.edge_parts is None else self.edge_parts[inside],
             edge_reversed=None if self.edge_reversed is None else self.edge_reversed[inside],
+            times=None if self.times is None else self.times[kept],
+            sides=None if self.sides is None else self.sides[kept],
         )
 
     def link_split(self, index: int = 0) -> LinkSplit:

@@ -34,8 +34,10 @@ def node_table(dataset: Dataset) -> pa.Table:
 
 def write_dataset(dataset: Dataset, nodes_path: Path, edges_path: Path) -> None:
     nodes = node_table(dataset)
-    if dataset.node_parts is not None:
-        nodes = nodes.append_column("part", pa.array(dataset.node_parts))
+    extras = {"part": dataset.node_parts, "side": dataset.sides}
+    for name, column in (extras | {"date" if dataset.times_are_dates else "time": dataset.times}).items():
+        if column is not None:
+            nodes = nodes.append_column(name, pa.array(column))
     write_table(nodes, nodes_path)
     source, target = dataset.edges.T.astype(np.int32)
     edges = {
@@ -63,6 +65,9 @@ def read_dataset(info: DatasetInfo, nodes_path: Path, edges_path: Path) -> Datas
         node_parts=nodes.get("part"),
         edge_parts=edges.get("part"),
         edge_reversed=edges.get("reversed"),
+        times=nodes.get("date", nodes.get("time")),
+        times_are_dates="date" in nodes,
+        sides=nodes.get("side"),
     )
 
 

@@ -19,7 +19,8 @@ from tagboard.schema.dataset import DatasetInfo
 if TYPE_CHECKING:
     from tagboard.data.dataset import Dataset
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_READABLE_VERSIONS = (1, 2)  # 2 added times, sides and given negatives
 _RECORD = "dataset.json"
 
 
@@ -47,7 +48,7 @@ def stored(name: str) -> StoredDataset | None:
     entry = CATALOG.get(name)
     try:
         fields = dict(json.loads(path.read_bytes()))
-        if fields.get("format_version") != FORMAT_VERSION:
+        if fields.get("format_version") not in _READABLE_VERSIONS:
             if entry:
                 return None
             raise TagboardError(f"Another version of Tagboard stored {name}. {remedy(name)}")
