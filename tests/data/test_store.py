@@ -11,7 +11,7 @@ import pytest
 
 from support.planted import dataset_of
 from tagboard.data import parquet, store
-from tagboard.data.catalog_entry import CatalogEntry
+from tagboard.data.catalog.entry import CatalogEntry
 from tagboard.errors import TagboardError
 from tagboard.paths import store_dir
 

@@ -45,6 +45,16 @@ class Source:
         return None
 
 
+def on_github(repository: str, commit: str, path: str, **checksum: str) -> Source:
+    url = f"https://raw.githubusercontent.com/{repository}/{commit}/{path}"
+    return Source(path.rpartition("/")[2], url, **checksum)
+
+
+def unpinned(url: str) -> Source:
+    """A file whose checksum the first lock will pin."""
+    return Source(url.rpartition("/")[2], url)
+
+
 class _Failure(Exception):
     def __init__(self, reason: str, *, final: bool = False) -> None:
         super().__init__(reason)

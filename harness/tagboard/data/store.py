@@ -8,7 +8,7 @@ from filelock import FileLock
 from pydantic import ValidationError
 
 from tagboard.data.catalog import CATALOG
-from tagboard.data.catalog_entry import CatalogEntry
+from tagboard.data.catalog.entry import CatalogEntry
 from tagboard.data.lock import locked
 from tagboard.errors import TagboardError, did_you_mean
 from tagboard.files import write_atomically

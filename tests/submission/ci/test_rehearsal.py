@@ -18,11 +18,17 @@ from tagboard.paths import PACKAGE
 WORKFLOWS = PACKAGE.parents[1] / ".github/workflows"
 # Appended to the repository's copy of the catalog: datasets that are in the mirror, and not locked yet.
 CATALOG = """
+import json
+from tagboard.data.sources import Source
+from tagboard.schema.dataset import DatasetInfo
+
+def _read(path):
+    return json.loads(path.read_text())
+
 SUITES |= {"core": ("toy", "second"), "fusion": ("toy", "second", "third")}
 for _name in SUITES["fusion"]:
-    CATALOG[_name] = CatalogEntry(DatasetInfo(name=_name), "toy:read", (Source("graph.json", None),))
+    CATALOG[_name] = CatalogEntry(DatasetInfo(name=_name), _read, (Source("graph.json", None),))
 """
-READER = "import json\n\ndef read(path):\n    return json.loads(path.read_text())\n"
 
 
 def toy_graph(nodes):
@@ -40,8 +46,7 @@ class Actions:
         self.root, self.origin, self.runner, self.fork = root, root / "origin", root / "runner", root / "fork"
         package = self.runner / "harness/tagboard"
         shutil.copytree(PACKAGE, package)
-        (package / "data/readers/toy.py").write_text(READER)
-        with (package / "data/catalog.py").open("a") as catalog:
+        with (package / "data/catalog/__init__.py").open("a") as catalog:
             catalog.write(CATALOG)
         with (package / "runner/plan.py").open("a") as plan:
             plan.write('TRANSFER_SOURCE = "toy"\n')

@@ -5,8 +5,9 @@ import re
 import warnings
 from importlib import import_module
 
-from tagboard.data.readers.formats import Tables
+from tagboard.data.catalog.entry import CatalogEntry, Tables
 from tagboard.errors import TagboardError
+from tagboard.schema.dataset import DatasetInfo
 
 SUBPACKAGES = (
     "fft",
@@ -63,3 +64,20 @@ def _mentions(section: str) -> list[str]:
     """An entry is a line of names, then maybe a colon and a description; indented lines only describe."""
     entries = [line for line in _ROLE.sub("`", section).split("\n") if not line.startswith(" ")]
     return [name.rstrip(".") for entry in entries for name in _NAME.findall(entry.partition(":")[0])]
+
+
+ENTRIES = (
+    CatalogEntry(
+        DatasetInfo(
+            name="scipy-api",
+            title="SciPy API",
+            description="The functions and classes of the installed SciPy, linked by the See Also sections "
+            "of their docstrings and labelled by subpackage. It changes with SciPy's version.",
+            credit="The SciPy developers",
+            license="BSD-3-Clause",
+            sources=["https://scipy.org"],
+        ),
+        read,
+        library="scipy",
+    ),
+)

@@ -1,10 +1,10 @@
 """How one dataset of the catalog is fetched and built."""
 
 import pickle
+from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from zipfile import BadZipFile
 
 from tagboard.data.lock import locked
@@ -17,12 +17,16 @@ from tagboard.schema.dataset import DatasetInfo
 if TYPE_CHECKING:
     from tagboard.data.dataset import Dataset
 
+type Columns = dict[str, Any]
+type Tables = tuple[Columns, Columns]
+"""Nodes and edges, as `assemble` takes them."""
+
 
 @dataclass(frozen=True)
 class CatalogEntry:
     info: DatasetInfo
-    reader: str
-    """`module:function` in `readers`. It takes the files in order, and returns the columns for `assemble`."""
+    read: Callable[..., Tables]
+    """Takes the files, in order."""
     files: tuple[Source, ...] = ()
     nodes: int | None = None
     edges: int | None = None
@@ -53,12 +57,10 @@ class CatalogEntry:
         from tagboard.data.assemble import assemble
 
         self._check_memory()
-        module, function = self.reader.split(":")
-        read = getattr(import_module(f"tagboard.data.readers.{module}"), function)
         paths = self.fetch()
         try:
             with progress(f"Converting {self.name}", None):
-                dataset = assemble(self.info, *read(*paths), drop_unknown=True)[0]
+                dataset = assemble(self.info, *self.read(*paths), drop_unknown=True)[0]
         except (LookupError, ValueError, EOFError, BadZipFile, pickle.UnpicklingError) as error:
             raise self._unexpected(paths, f"{type(error).__name__}: {error}") from error
         counts = [("nodes", self.nodes, dataset.num_nodes), ("edges", self.edges, len(dataset.edges))]

@@ -1,11 +1,4 @@
-"""arXiv's computer-science subject areas, and the graph of titles."""
-
-from pathlib import Path
-
-import numpy as np
-
-from tagboard.data.assemble import as_list
-from tagboard.data.readers.formats import Tables, edge_list, read_columns
+"""arXiv's computer-science subject areas."""
 
 # Spelt out, since zero-shot entries read the class names. In the order of ogbn-arxiv's label numbers.
 SUBJECTS = {
@@ -55,9 +48,3 @@ SUBJECTS = {
 def subject(code: str) -> str:
     """Of "cs.LG" or "arxiv cs lg"."""
     return SUBJECTS[code[-2:].lower()]
-
-
-def titles_only(titles: Path, labels: Path, edges: Path) -> Tables:
-    texts = [" ".join(title.lower().split()) for title in as_list(*read_columns(titles, ["titles"]))]
-    classes = [subject(code) for code in as_list(*read_columns(labels, ["labels"]))]
-    return {"id": np.arange(len(texts)), "text": texts, "label": classes}, edge_list(edges, header=True)

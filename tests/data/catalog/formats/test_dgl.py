@@ -5,8 +5,8 @@ import pytest
 
 from support.own_files import content
 from tagboard.data.assemble import assemble
-from tagboard.data.readers import cstag
-from tagboard.data.readers.dgl_files import edge_index
+from tagboard.data.catalog import cstag
+from tagboard.data.catalog.formats.dgl import edge_index
 from tagboard.schema.dataset import DatasetInfo
 
 # `dgl.graph(([0, 1, 2, 4], [1, 2, 0, 3]))` with a node feature, as DGL 1.1.3 saves it; gzipped.
@@ -62,7 +62,7 @@ SAVED = {
 def test_citationv8(tmp_path, form):
     (tmp_path / "graph.pt").write_bytes(gzip.decompress(b64decode(SAVED[form])))
     (tmp_path / "texts.csv").write_text("id,text\n9,a\n8,b\n7,c\n6,d\n5,e\n")
-    tables = cstag.citations(tmp_path / "texts.csv", tmp_path / "graph.pt")
+    tables = cstag.read_citations(tmp_path / "texts.csv", tmp_path / "graph.pt")
     nodes, edges = content(assemble(DatasetInfo(name="made"), *tables)[0])
     assert (nodes["4"], edges) == (("e", ""), ["0-1", "0-2", "1-2", "3-4"])
     with pytest.raises(ValueError, match="no DGL graph of 6 nodes"):

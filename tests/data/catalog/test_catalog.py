@@ -1,11 +1,13 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
 
 from tagboard.data import store
 from tagboard.data.catalog import CATALOG, SUITES
+from tagboard.data.catalog.pubmed import read_citations
 from tagboard.data.lock import locked
-from tagboard.data.readers.citations import pubmed_edges
 from tagboard.data.sources import fetch
 from tagboard.data.verify import verify
 from tagboard.errors import TagboardError
@@ -39,7 +41,7 @@ def test_cora_is_repaired(mirror):
 
 
 def test_pubmeds_real_citations(mirror):
-    edges = pubmed_edges(fetch("pubmed", replace(CATALOG["pubmed"].files[2], url=None)))
+    edges = read_citations(fetch("pubmed", replace(CATALOG["pubmed"].files[2], url=None)))
     pairs = {frozenset(pair) for pair in zip(edges["source"], edges["target"], strict=True)}
     assert (len(frozenset().union(*pairs)), sum(len(pair) == 2 for pair in pairs)) == (19_717, 44_324)
 
@@ -53,3 +55,8 @@ def test_a_file_without_an_address_says_how_to_get_it(monkeypatch):
 def test_too_large_a_dataset_is_refused_before_any_download():
     with pytest.raises(TagboardError, match="GB of memory"):
         replace(CATALOG["pwc-small"], memory_gb=10**6).build()
+
+
+def test_listing_the_catalog_loads_nothing_heavy():
+    code = "import sys, tagboard.data.listing; print(*{'numpy', 'pyarrow', 'torch'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []

@@ -1,4 +1,4 @@
-"""The file formats that several sources share."""
+"""Delimited tables and edge lists."""
 
 from collections.abc import Sequence
 from io import BufferedIOBase
@@ -10,9 +10,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-type Columns = dict[str, Any]
-type Tables = tuple[Columns, Columns]
-"""Nodes and edges."""
+from tagboard.data.catalog.entry import Columns, Tables
 
 
 def read_columns(
@@ -45,7 +43,7 @@ def adjacency_lists(ids: Any, neighbours: Sequence[Sequence[int]]) -> Columns:
 
 def numbered(nodes: Columns, edge_index: Any) -> Tables:
     """For a source whose edges [2, E] name rows of its node table."""
-    size = len(nodes["text"])
+    size, edge_index = len(nodes["text"]), np.asarray(edge_index)
     if edge_index.max() >= size:
         raise ValueError(f"an edge names node {edge_index.max():,}, but there are {size:,} texts")
     return {"id": np.arange(size), **nodes}, {"source": edge_index[0], "target": edge_index[1]}

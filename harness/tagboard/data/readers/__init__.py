@@ -1,1 +1,0 @@
-"""From the catalog's source files to the columns that `assemble` takes."""
