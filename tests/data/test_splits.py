@@ -4,7 +4,9 @@ import pytest
 import tagboard
 from support.planted import communities, dataset_of
 from tagboard.data import splits
+from tagboard.data.assemble import assemble
 from tagboard.errors import TagboardError
+from tagboard.schema.dataset import DatasetInfo
 
 
 def unordered(pairs):
@@ -90,3 +92,17 @@ def test_too_small_a_graph_says_why():
 def test_cora_has_the_sizes_of_tag4lp(mirror):
     split = tagboard.load("cora").link_split(0)
     assert [len(split.train), len(split.valid), len(split.test)] == [4056, 760, 253]
+
+
+def test_every_negative_joins_the_two_sides():
+    users, items = np.random.default_rng(0).integers(0, [300, 40], (1200, 2)).T
+    edges = {"source": users, "target": items + 1000}
+    nodes = {"id": [*range(320), *range(1000, 1040)]}
+    dataset, _ = assemble(DatasetInfo(name="shop"), nodes, edges, find_sides=True)
+    split, is_item = dataset.link_split(1), np.array([int(node) >= 1000 for node in dataset.ids])
+    drawn = unordered(split.valid_pool) | unordered(split.test_pool)
+    assert len(drawn) == len(split.valid) + len(split.test)
+    drawn |= listed(split.test, split.test_lists) | listed(split.test, split.hard_lists)
+    assert not drawn & unordered(dataset.edges)
+    assert {is_item[list(pair)].sum() for pair in drawn | listed(split.valid, split.valid_lists)} == {1}
+    assert 250 < split.negatives_per_edge < 290

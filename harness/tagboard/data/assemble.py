@@ -69,10 +69,18 @@ def joined_texts(columns: Iterable[Any]) -> pa.ChunkedArray:
 
 
 def assemble(
-    info: DatasetInfo, nodes: Mapping[str, Any], edges: Mapping[str, Any], *, drop_unknown: bool = False
+    info: DatasetInfo,
+    nodes: Mapping[str, Any],
+    edges: Mapping[str, Any],
+    *,
+    drop_unknown: bool = False,
+    find_sides: bool = False,
 ) -> tuple[Dataset, Tally]:
     """`nodes` has the column id, and may have text, label, group, split and time (numbers, dates or timestamps).
-    `edges` has source and target, which hold ids, and may have split."""
+    `edges` has source and target, which hold ids, and may have split.
+
+    With `find_sides`, the graph has two sides if no node is both a source and a target.
+    """
     table = pa.table({role: strings(column) for role, column in nodes.items() if role != "time"})
     times, times_are_dates = _times(nodes["time"]) if "time" in nodes else (None, False)
     if times is not None:
@@ -106,6 +114,7 @@ def assemble(
         edge_reversed=edge_reversed,
         times=None if times is None else distinct["time"].to_numpy(),
         times_are_dates=times_are_dates,
+        sides=_sides(ends[:, usable], len(distinct)) if find_sides else None,
     )
     return dataset, Tally(
         merged_nodes=len(table) - len(distinct),
@@ -162,6 +171,15 @@ def _positions(source: pa.ChunkedArray, target: pa.ChunkedArray, ids: pa.Chunked
             "Add the missing nodes, or drop those edges with --drop-unknown.",
         )
     return ends
+
+
+def _sides(ends: NDArray, num_nodes: int) -> NDArray | None:
+    sides = np.full(num_nodes, -1, np.int8)
+    sides[ends[0]] = 0
+    if (sides[ends[1]] == 0).any():
+        return None
+    sides[ends[1]] = 1
+    return sides
 
 
 def _merged_edges(

@@ -1,7 +1,7 @@
 """A text-attributed graph in its one canonical form."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagboard.contract import Graph
-from tagboard.data.splits import LinkSplit, NodeSplit, split_edges, split_nodes
+from tagboard.data.splits import PARTS, LinkSplit, NodeSplit, split_edges, split_nodes
 from tagboard.data.tfidf import Words
 from tagboard.files import digest_of
 from tagboard.schema.dataset import DatasetInfo
@@ -41,6 +41,12 @@ class Dataset:
     """Whether `times` are seconds since 1970 UTC, and not plain numbers such as years."""
     sides: NDArray | None = None
     """On a graph with two sides (users and items), int8 [n]: 0 or 1, and -1 for a node without an edge."""
+    given_pools: Mapping[str, NDArray] = field(default_factory=dict)
+    """For the part "valid" or "test" of its own edge split: the negatives [N, 2] that its edges share."""
+    given_lists: Mapping[str, NDArray] = field(default_factory=dict)
+    """Likewise, [P, K, 2]: the negatives of each of `edges[in_part(part)]`."""
+    hide_validation_edges: bool = False
+    """Whether test pairs are scored on the training edges alone."""
 
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}, {self.num_nodes:,} nodes, {len(self.edges):,} edges)"
@@ -52,6 +58,22 @@ class Dataset:
     @property
     def num_nodes(self) -> int:
         return len(self.ids)
+
+    @property
+    def has_given_negatives(self) -> bool:
+        return bool(self.given_pools or self.given_lists)
+
+    def in_part(self, part: str) -> NDArray:
+        """bool [E]: the edges that its own split puts into `part`."""
+        return np.zeros(len(self.edges), bool) if self.edge_parts is None else self.edge_parts == PARTS.index(part)
+
+    @cached_property
+    def oriented_edges(self) -> NDArray:
+        """`edges`, with the ends in the source's order where that matters: in a given split, or with two sides."""
+        flipped = self.edge_reversed
+        if flipped is None and self.sides is not None:
+            flipped = self.sides[self.edges[:, 0]] == 1
+        return self.edges if flipped is None else np.where(flipped[:, None], self.edges[:, ::-1], self.edges)
 
     def time_text(self, value: float) -> str:
         """One of `times` as a person would write it: "2019", "2025-07-01" or "2025-07-01 12:30:00"."""
@@ -86,11 +108,16 @@ class Dataset:
             # NaN has many bit patterns, and zero has two.
             times = np.where(np.isnan(self.times), -np.inf, self.times + 0.0)
             yield from ("dates" if self.times_are_dates else "times", times.astype("<f8").tobytes())
+        for kind, given in (("pool", self.given_pools), ("lists", self.given_lists)):
+            for part in sorted(given):
+                yield from (f"{part} {kind}", given[part].astype("<i8").tobytes())
+        if self.hide_validation_edges:
+            yield "hide_validation_edges"
 
     @cached_property
     def link_nodes(self) -> NDArray:
         """bool [n]: the nodes that link prediction keeps."""
-        if not self.info.largest_component:
+        if not self.info.largest_component or self.has_given_negatives:
             return np.ones(self.num_nodes, bool)
         from scipy.sparse.csgraph import connected_components
 

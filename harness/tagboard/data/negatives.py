@@ -11,20 +11,24 @@ from tagboard.errors import TagboardError
 
 LIST_LENGTH = 250
 _COLUMN_ATTEMPTS = 100
+_SELF_PAIRS = 2**62
 
 
 def pair_keys(pairs: NDArray) -> NDArray:
-    """Each unordered pair's position in the sequence 0-1, 0-2, 1-2, 0-3 ..."""
+    """Each unordered pair's position in the sequence 0-1, 0-2, 1-2, 0-3 ... Self-pairs come after all others."""
     first, second = pairs[..., 0].astype(np.int64), pairs[..., 1].astype(np.int64)
     high = np.maximum(first, second)
-    return high * (high - 1) // 2 + np.minimum(first, second)
+    return np.where(first == second, _SELF_PAIRS + high, high * (high - 1) // 2 + np.minimum(first, second))
 
 
 def pairs_of(keys: NDArray) -> NDArray:
     """The inverse of `pair_keys`, smaller node first."""
     high = ((1 + np.sqrt(8.0 * keys + 1)) / 2).astype(np.int64)
     high -= high * (high - 1) // 2 > keys  # the root can round up on very large graphs
-    return np.stack([keys - high * (high - 1) // 2, high], axis=1)
+    pairs = np.stack([keys - high * (high - 1) // 2, high], axis=-1)
+    alone = keys >= _SELF_PAIRS
+    pairs[alone] = keys[alone][:, None] - _SELF_PAIRS
+    return pairs
 
 
 def _draw_outside(excluded: NDArray, limit: int, size: int, stream: Stream) -> NDArray:
@@ -42,6 +46,19 @@ def uniform_non_edges(edges: NDArray, num_nodes: int, size: int, stream: Stream)
             "are not edges. The graph is too dense: use `--task node`, or a larger or sparser graph."
         )
     return pairs_of(_draw_outside(np.sort(pair_keys(edges)), all_pairs, size, stream))
+
+
+def crossing_non_edges(edges: NDArray, sides: list[NDArray], size: int, stream: Stream) -> NDArray:
+    """`size` distinct pairs of a node from each of the sorted `sides`, none of them among `edges`, which are such."""
+    left, right = sides
+    if (free := len(left) * len(right) - len(edges)) < size:
+        raise TagboardError(
+            f"Link prediction needs {size:,} negatives here, but only {free:,} pairs across the graph's two sides "
+            "are not edges. Use `--task node`, or a larger or sparser graph."
+        )
+    taken = np.sort(left.searchsorted(edges[:, 0]) * len(right) + right.searchsorted(edges[:, 1]))
+    rows, columns = np.divmod(_draw_outside(taken, len(left) * len(right), size, stream), len(right))
+    return np.column_stack([left[rows], right[columns]])
 
 
 def column_non_edges(positives: NDArray, forbidden: NDArray, stream: Stream) -> NDArray:
@@ -83,7 +100,7 @@ def kept_ends(positives: NDArray, known: csr_array) -> Iterator[tuple[int, int, 
 def uniform_lists(positives: NDArray, known: csr_array, columns: list[NDArray] | None, stream: Stream) -> NDArray:
     """[P, 2, LIST_LENGTH]: non-neighbours of each end, padded with -1.
 
-    With `columns`, the nodes of each column in a given split, they come from the other end's column.
+    With `columns`, the sorted nodes of each side or of each column of a given split, they come from the other end's.
     """
     lists = np.full((len(positives), 2, LIST_LENGTH), -1, np.int64)
     for row, column, excluded in kept_ends(positives, known):
@@ -91,8 +108,10 @@ def uniform_lists(positives: NDArray, known: csr_array, columns: list[NDArray] |
         if columns is None:
             drawn = _draw_outside(excluded, known.shape[0], LIST_LENGTH, draw)
         else:
-            candidates = np.setdiff1d(columns[1 - column], excluded, assume_unique=True)
-            drawn = candidates[draw.distinct(len(candidates), LIST_LENGTH)]
+            others = columns[1 - column]
+            places = others.searchsorted(excluded)
+            places = places[others.take(places, mode="clip") == excluded]
+            drawn = others[_draw_outside(places, len(others), LIST_LENGTH, draw)]
         lists[row, column, : len(drawn)] = drawn
     return lists
 
@@ -102,6 +121,11 @@ def list_keys(positives: NDArray, lists: NDArray) -> NDArray:
     kept = np.broadcast_to(positives[:, :, None], lists.shape)
     negatives = np.where(lists < 0, -1, pair_keys(np.stack([kept, lists], axis=-1)))
     return np.column_stack([pair_keys(positives), negatives.reshape(len(positives), -1)])
+
+
+def given_list_keys(positives: NDArray, lists: NDArray) -> NDArray:
+    """[P, 1 + K] pair keys: each positive, then its row of the given `lists` [P, K, 2]."""
+    return np.column_stack([pair_keys(positives), pair_keys(lists)])
 
 
 def shuffled_pairs(tables: list[NDArray], stream: Stream) -> tuple[NDArray, list[NDArray]]:

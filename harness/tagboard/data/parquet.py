@@ -1,4 +1,4 @@
-"""A dataset's two tables in the store."""
+"""A dataset's tables in the store: nodes, edges and, if it has its own, negatives."""
 
 from pathlib import Path
 
@@ -8,10 +8,12 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from tagboard.data.dataset import Dataset
+from tagboard.data.splits import PARTS
 from tagboard.files import replacing
 from tagboard.schema.dataset import DatasetInfo
 
 _BATCH_ROWS = 2**16
+_HIDDEN = b"hide_validation_edges"
 
 
 def write_table(table: pa.Table, path: Path) -> None:
@@ -32,7 +34,7 @@ def node_table(dataset: Dataset) -> pa.Table:
     return pa.table(columns)
 
 
-def write_dataset(dataset: Dataset, nodes_path: Path, edges_path: Path) -> None:
+def write_dataset(dataset: Dataset, nodes_path: Path, edges_path: Path, negatives_path: Path) -> None:
     nodes = node_table(dataset)
     extras = {"part": dataset.node_parts, "side": dataset.sides}
     for name, column in (extras | {"date" if dataset.times_are_dates else "time": dataset.times}).items():
@@ -46,11 +48,18 @@ def write_dataset(dataset: Dataset, nodes_path: Path, edges_path: Path) -> None:
         "part": dataset.edge_parts,
         "reversed": dataset.edge_reversed,
     }
-    write_table(pa.table({name: column for name, column in edges.items() if column is not None}), edges_path)
+    present = {name: column for name, column in edges.items() if column is not None}
+    write_table(pa.table(present, metadata={_HIDDEN: b"1"} if dataset.hide_validation_edges else None), edges_path)
+    if dataset.has_given_negatives:
+        given = {"pool": dataset.given_pools, "lists": dataset.given_lists}
+        cells = {f"{part} {kind}": pairs for kind in given for part, pairs in given[kind].items()}
+        row = {name: pa.LargeListArray.from_arrays([0, pairs.size], pairs.ravel()) for name, pairs in cells.items()}
+        write_table(pa.table(row), negatives_path)
 
 
-def read_dataset(info: DatasetInfo, nodes_path: Path, edges_path: Path) -> Dataset:
+def read_dataset(info: DatasetInfo, nodes_path: Path, edges_path: Path, negatives_path: Path) -> Dataset:
     nodes, edges = _columns(nodes_path), _columns(edges_path)
+    given = {name: cell for name, (cell,) in _columns(negatives_path).items()} if negatives_path.exists() else {}
     labels = nodes["label"].tolist()
     class_names = sorted(set(labels) - {None})
     number = {None: -1} | {name: position for position, name in enumerate(class_names)}
@@ -68,6 +77,13 @@ def read_dataset(info: DatasetInfo, nodes_path: Path, edges_path: Path) -> Datas
         times=nodes.get("date", nodes.get("time")),
         times_are_dates="date" in nodes,
         sides=nodes.get("side"),
+        given_pools={part: given[f"{part} pool"].reshape(-1, 2) for part in PARTS if f"{part} pool" in given},
+        given_lists={
+            part: given[f"{part} lists"].reshape((edges["part"] == at).sum(), -1, 2)
+            for at, part in enumerate(PARTS)
+            if f"{part} lists" in given
+        },
+        hide_validation_edges=_HIDDEN in (pq.read_schema(edges_path).metadata or {}),
     )
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +10,13 @@ from scipy.sparse import csr_array
 
 from tagboard.contract import LabelledPairs
 from tagboard.contract.graph import adjacency_matrix
-from tagboard.data import hard_negatives
+from tagboard.data import given_negatives, hard_negatives
 from tagboard.data.draws import Stream
 from tagboard.data.negatives import (
+    LIST_LENGTH,
     column_non_edges,
+    crossing_non_edges,
+    given_list_keys,
     list_keys,
     pair_keys,
     shuffled_pairs,
@@ -31,6 +34,8 @@ VALID_PERCENT, TEST_PERCENT = 15, 5
 MAX_VALID, MAX_TEST = 7_500, 2_500
 LISTED_VALID, LISTED_TEST = 250, 1_000
 NODE_PERCENT = 20
+# A model may ask for its validation score in every epoch, so that ranks a sample of very many given negatives.
+MAX_VALID_LIST_PAIRS, MAX_VALID_POOL_RANKS, MIN_RANKED_VALID = 2_000_000, 8_000_000, 1_000
 
 
 def array_digest(*arrays: NDArray) -> str:
@@ -60,16 +65,49 @@ class LinkSplit:
     index: int
     dataset: Dataset = field(repr=False)
     stream: Stream = field(repr=False)
+    given_lists: NDArray | None = None
+    """[len(test), K, 2]: the dataset's own negatives of each test edge."""
+    given_valid_lists: NDArray | None = None
+
+    @property
+    def headline(self) -> Literal["mrr_edge", "mrr_pool", "mrr_given"]:
+        if self.given_lists is not None:
+            return "mrr_given"
+        return "mrr_pool" if self.dataset.has_given_negatives else "mrr_edge"
+
+    @cached_property
+    def negatives_per_edge(self) -> int | None:
+        """How many the headline ranks a test edge against, where a given split or two sides leave fewer than usual."""
+        if self.dataset.edge_parts is None and self.dataset.sides is None:
+            return None
+        if self.given_lists is not None:
+            count = self.given_lists.shape[1]
+        elif self.headline == "mrr_pool":
+            count = len(self.test_pool)
+        else:
+            count = int((self.test_lists >= 0).sum()) // len(self.test_lists)
+        return count if count < 2 * LIST_LENGTH else None
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What a reader of the scores should know about this split, a sentence each."""
+        notes = list(given_negatives.described(self.dataset))
+        if self.dataset.hide_validation_edges:
+            notes.append("Validation edges are kept out of the graph at test time.")
+        if self.dataset.sides is not None:
+            notes.append("The graph has two sides, and every drawn negative joins the two.")
+        return notes
 
     @cached_property
     def visible(self) -> NDArray:
         """The edges of the graph that test pairs are scored on."""
-        return np.concatenate([self.train, self.valid])
+        return self.train if self.dataset.hide_validation_edges else np.concatenate([self.train, self.valid])
 
     @cached_property
     def valid_lists(self) -> NDArray:
         """[P, 2, 250] negatives of each end of the first positives; -1 pads. The test edges play no part."""
-        return self._lists(self.valid, LISTED_VALID, self._visible_adjacency, "valid lists")
+        known = adjacency_matrix(np.concatenate([self.train, self.valid]), self.dataset.num_nodes)
+        return self._lists(self.valid, LISTED_VALID, known, "valid lists")
 
     @cached_property
     def test_lists(self) -> NDArray:
@@ -82,7 +120,7 @@ class LinkSplit:
             return None
         return hard_negatives.hard_lists(
             self.test[:LISTED_TEST],
-            self._visible_adjacency,
+            adjacency_matrix(self.visible, self.dataset.num_nodes),
             self.dataset.graph.adjacency,
             self.dataset.words.tfidf,
             self._columns(self.test),
@@ -100,6 +138,8 @@ class LinkSplit:
             self.test_pool,
             self.valid_lists,
             self.test_lists,
+            *(lists for lists in (self.given_valid_lists, self.given_lists) if lists is not None),
+            *[self.visible] * self.dataset.hide_validation_edges,
         )
 
     @cached_property
@@ -112,16 +152,27 @@ class LinkSplit:
         pairs, (positive_rows, _) = shuffled_pairs(pool, self.stream.branch("valid pairs"))
         labels = np.zeros(len(pairs), np.int64)
         labels[positive_rows] = 1
-        lists = list_keys(self.valid[:LISTED_VALID], self.valid_lists)
-        ranking_pairs, (rows,) = shuffled_pairs([lists], self.stream.branch("valid ranking"))
-        return LabelledPairs(pairs, labels, ranking_pairs, rows)
+        return LabelledPairs(pairs, labels, *self._validation_ranking())
 
-    @cached_property
-    def _visible_adjacency(self) -> csr_array:
-        return adjacency_matrix(self.visible, self.dataset.num_nodes)
+    def _validation_ranking(self) -> tuple[NDArray, NDArray]:
+        """Against the headline's kind of negatives if the validation part was given those, else against drawn lists."""
+        stream = self.stream.branch("valid ranking")
+        if self.headline == "mrr_pool" and "valid" in self.dataset.given_pools:
+            positives = self.valid[: max(MAX_VALID_POOL_RANKS // len(self.valid_pool), MIN_RANKED_VALID)]
+            pool = self.valid_pool[: MAX_VALID_POOL_RANKS // len(positives)]
+            pairs, (own, shared) = shuffled_pairs([pair_keys(positives), pair_keys(pool)], stream)
+            return pairs, np.column_stack([own, np.broadcast_to(shared, (len(own), len(shared)))])
+        if self.headline == "mrr_given" and (lists := self.given_valid_lists) is not None:
+            listed = max(MAX_VALID_LIST_PAIRS // lists.shape[1], 1)
+            keys = given_list_keys(self.valid[:listed], lists[:listed])
+        else:
+            keys = list_keys(self.valid[:LISTED_VALID], self.valid_lists)
+        pairs, (rows,) = shuffled_pairs([keys], stream)
+        return pairs, rows
 
     def _columns(self, positives: NDArray) -> list[NDArray] | None:
-        return None if self.dataset.edge_parts is None else [np.unique(column) for column in positives.T]
+        """The nodes that can stand at each end of a negative. In a given split they keep to the two sides as well."""
+        return _sides(self.dataset) if self.dataset.edge_parts is None else [np.unique(ends) for ends in positives.T]
 
     def _lists(self, positives: NDArray, listed: int, known: csr_array, name: str) -> NDArray:
         return uniform_lists(positives[:listed], known, self._columns(positives), self.stream.branch(name))
@@ -131,8 +182,12 @@ def split_edges(dataset: Dataset, index: int) -> LinkSplit:
     return _drawn_edges(dataset, index) if dataset.edge_parts is None else _given_edges(dataset, dataset.edge_parts)
 
 
+def _sides(dataset: Dataset) -> list[NDArray] | None:
+    return None if dataset.sides is None else [np.flatnonzero(dataset.sides == side) for side in (0, 1)]
+
+
 def _drawn_edges(dataset: Dataset, index: int) -> LinkSplit:
-    edges, stream = dataset.edges, Stream("link", index)
+    edges, stream = dataset.oriented_edges, Stream("link", index)
     valid_size, test_size = len(edges) * VALID_PERCENT // 100, len(edges) * TEST_PERCENT // 100
     if test_size == 0:
         raise TagboardError(
@@ -142,23 +197,44 @@ def _drawn_edges(dataset: Dataset, index: int) -> LinkSplit:
     order = stream.branch("edges").order(pair_keys(edges))
     test, valid, train = np.split(order, [test_size, test_size + valid_size])
     test, valid = edges[test[:MAX_TEST]], edges[valid[:MAX_VALID]]
-    pools = uniform_non_edges(edges, dataset.num_nodes, len(valid) + len(test), stream.branch("pools"))
+    if sides := _sides(dataset):
+        pools = crossing_non_edges(edges, sides, len(valid) + len(test), stream.branch("pools"))
+    else:
+        pools = uniform_non_edges(edges, dataset.num_nodes, len(valid) + len(test), stream.branch("pools"))
     return LinkSplit(
         edges[np.sort(train)], valid, test, pools[: len(valid)], pools[len(valid) :], index, dataset, stream
     )
 
 
 def _given_edges(dataset: Dataset, parts: NDArray) -> LinkSplit:
-    stream = Stream("link", "given")
-    edges = dataset.edges
-    if dataset.edge_reversed is not None:
-        edges = np.where(dataset.edge_reversed[:, None], edges[:, ::-1], edges)
+    def pool(part: str, members: NDArray, *forbidden: NDArray) -> NDArray:
+        draw = stream.branch(f"{part} pool")
+        if (given := dataset.given_pools.get(part)) is not None:
+            return given[draw.permutation(len(given))].astype(np.int64)
+        return column_non_edges(edges[members], np.concatenate(forbidden), draw)
+
+    def lists(part: str, members: NDArray) -> NDArray | None:
+        given = dataset.given_lists.get(part)
+        return None if given is None else given[np.flatnonzero(dataset.in_part(part)).searchsorted(members)]
+
+    stream, edges = Stream("link", "given"), dataset.oriented_edges
     train, valid, test = _given_parts(dataset, "edge", parts, stream.branch("edges").order(pair_keys(edges)))
-    train, valid, test = dataset.edges[np.sort(train)], edges[valid[:MAX_VALID]], edges[test[:MAX_TEST]]
+    if not dataset.has_given_negatives:
+        valid, test = valid[:MAX_VALID], test[:MAX_TEST]
     # Drawn from few nodes, validation negatives would give the test edges away by avoiding them.
-    valid_pool = column_non_edges(valid, edges[parts != PARTS.index("test")], stream.branch("valid pool"))
-    test_pool = column_non_edges(test, np.concatenate([edges, valid_pool]), stream.branch("test pool"))
-    return LinkSplit(train, valid, test, valid_pool, test_pool, 0, dataset, stream)
+    valid_pool = pool("valid", valid, edges[~dataset.in_part("test")])
+    return LinkSplit(
+        train=dataset.edges[np.sort(train)],
+        valid=edges[valid],
+        test=edges[test],
+        valid_pool=valid_pool,
+        test_pool=pool("test", test, edges, valid_pool),
+        index=0,
+        dataset=dataset,
+        stream=stream,
+        given_lists=lists("test", test),
+        given_valid_lists=lists("valid", valid),
+    )
 
 
 def _given_parts(dataset: Dataset, kind: str, parts: NDArray, order: NDArray) -> list[NDArray]:

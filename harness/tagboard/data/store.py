@@ -1,4 +1,4 @@
-"""Datasets on disk: a small JSON record and two Parquet files each."""
+"""Datasets on disk: a small JSON record and a few Parquet files each."""
 
 import json
 from pathlib import Path
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 2
 _READABLE_VERSIONS = (1, 2)  # 2 added times, sides and given negatives
 _RECORD = "dataset.json"
+_TABLES = ("nodes", "edges", "negatives")
 
 
 class StoredDataset(Record):
@@ -146,14 +147,13 @@ def _write(dataset: Dataset, origin: str = "") -> StoredDataset:
     folder, tables = store_dir() / dataset.name, _tables(dataset.name, dataset.digest)
     write_dataset(dataset, *tables)
     write_atomically(folder / _RECORD, record.model_dump_json(indent=2))
-    for outdated in {*folder.glob("nodes-*.parquet"), *folder.glob("edges-*.parquet")} - set(tables):
+    for outdated in {path for kind in _TABLES for path in folder.glob(f"{kind}-*.parquet")} - set(tables):
         outdated.unlink()
     return record
 
 
-def _tables(name: str, digest: str) -> tuple[Path, Path]:
-    folder = store_dir() / name
-    return folder / f"nodes-{digest[:12]}.parquet", folder / f"edges-{digest[:12]}.parquet"
+def _tables(name: str, digest: str) -> list[Path]:
+    return [store_dir() / name / f"{kind}-{digest[:12]}.parquet" for kind in _TABLES]
 
 
 def _exclusively(name: str) -> FileLock:

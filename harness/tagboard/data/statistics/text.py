@@ -104,6 +104,5 @@ def _seen_in_training(dataset: Dataset, task: str, text_of: NDArray) -> int | No
         return None
     train, test = text_of[split.train], text_of[split.test]
     if task == "link":
-        # Adding 1 to the larger end keeps a pair of equal texts apart from every other pair.
-        train, test = (pair_keys(np.sort(ends[(ends >= 0).all(axis=1)]) + np.array([0, 1])) for ends in (train, test))
+        train, test = (pair_keys(ends[(ends >= 0).all(axis=1)]) for ends in (train, test))
     return int(np.isin(test[test >= 0], train).sum())
