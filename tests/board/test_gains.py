@@ -3,10 +3,8 @@ import pytest
 from scipy import stats
 
 from support.results import baselines, result
-from tagboard.board.gains import verdict
 from tagboard.board.leaderboard import Leaderboard
 from tagboard.board.measures import Missing
-from tagboard.metrics.significance import Difference
 
 OWN_TEXT = {"graph": "gcn", "text": {"params": {"graph": False}}}
 
@@ -32,16 +30,21 @@ def test_a_fusion_that_is_one_of_its_halves_gets_no_gain(task):
     half = result("fused-text-only", 0.9, task=task, modality="text", ablation_of="fused")
     found = fusion(fused(0.9, task=task, like="fused-text-only", ablations=OWN_TEXT), half, *baselines(task=task))
     assert (found.verdict, found.strongest, found.profile["ssp"]) == ("unclear", "fused-text-only", 0)
+    # Two entries that never disagree have the least variance, 0.01 / n. Five link runs ask five times the queries.
+    error = (0.01 / {"link": 1500, "node": 300}[task]) ** 0.5
+    assert found.interval == pytest.approx((stats.t.ppf(0.025, 4) * error, stats.t.isf(0.025 / 4, 4) * error))
     # The reference baselines alone would have let it pass.
     assert fusion(fused(0.9, task=task), *baselines(task=task)).verdict == "gain"
 
 
-def test_a_gain_needs_every_baseline_and_a_loss_is_adjusted_for_their_number():
-    above, level, just_below = Difference(10, 1, 100), Difference(1, 1, 100), Difference(-2.1, 1, 100)
-    assert verdict([above, above]) == "gain"
-    assert verdict([above, level]) == "unclear"
-    assert verdict([just_below]) == "loss"
-    assert verdict([just_below, level, level]) == "unclear"
+def test_with_enough_queries_an_entry_that_adds_nothing_is_no_gain():
+    found = fusion(fused(0.7, like="gat", queries=3000), *baselines(queries=3000))
+    assert (found.verdict, found.value) == ("no gain", 0)
+
+
+def test_halves_that_are_other_entries_are_named():
+    assert fusion(fused(0.8), *baselines()).borrowed_halves == {"graph": "gcn", "text": "sbert"}
+    assert fusion(fused(0.8, ablations=OWN_TEXT), *baselines()).borrowed_halves == {"graph": "gcn"}
 
 
 def test_each_axis_follows_its_equation():

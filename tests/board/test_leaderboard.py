@@ -7,14 +7,14 @@ from tagboard.errors import TagboardError
 
 
 def places(rows):
-    return [(row.name, str(row.rank)) for row in rows]
+    return [(row.name, row.rank and row.rank.range) for row in rows]
 
 
 @pytest.mark.parametrize("task", ["link", "node"])
 def test_rows_go_by_mean_and_ties_show(task):
     skills = {"weak": 0.4, "twin": 0.8, "best": 0.8, "fair": 0.6}
     (board,) = Leaderboard(result(name, skill, task=task, like="x") for name, skill in skills.items()).boards
-    assert places(board.rows) == [("best", "=1"), ("twin", "=1"), ("fair", "3"), ("weak", "4")]
+    assert places(board.rows) == [("best", "1–2"), ("twin", "1–2"), ("fair", "3"), ("weak", "4")]
 
 
 def test_a_later_result_replaces_an_earlier_one():
@@ -35,7 +35,7 @@ def test_results_that_name_one_split_but_hold_other_queries_are_refused():
 
 def test_an_entry_without_the_headline_metric_has_no_rank():
     (board,) = Leaderboard([result("a", 0.9, task="link", metrics=["auc"]), result("b", 0.2, task="link")]).boards
-    assert places(board.rows) == [("b", "1"), ("a", "None")]
+    assert places(board.rows) == [("b", "1"), ("a", None)]
     assert board.rows[1].contestant.measures["ssp"] == Missing("left out by --metrics")
 
 

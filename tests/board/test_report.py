@@ -41,8 +41,8 @@ def hostile():
 def test_people_get_score_gain_verdict_baseline_and_profile(leaderboard, form):
     fused, gat = (leaderboard.boards[0].by_name[name].sheet.scores["accuracy"].mean for name in ("fused", "gat"))
     text = click.unstyle(report(leaderboard, form))
-    assert re.search(rf"(?i)1\W+fused\W+{100 * fused:.1f}", text)
-    assert re.search(rf"(?i)fused\W+\+{100 * (fused - gat):.1f}.*gain\W+gat", text)
+    assert re.search(rf"(?i)1\W+1\W+2\W+fused\W+{100 * fused:.1f}", text)
+    assert re.search(rf"(?i)fused\W+{100 * fused:.1f} [^+]+\+{100 * (fused - gat):.1f}.*gain\W+gat", text)
     assert "GTCE" in text
     assert re.search(r"(?i)quick(\W+n/a){6}", text)
 

@@ -8,7 +8,7 @@ def test_the_summary_gives_score_verdict_baseline_and_profile(capsys):
     fused = result("fused", 0.8, modality="fusion")
     print_summary([fused, *baselines()], ["fused"])
     text = capsys.readouterr().out
-    assert re.search(rf"> +1 +fused +{100 * fused.sheet.scores['accuracy'].mean:.1f} ± .* gain +gat\n", text)
+    assert re.search(rf"> +1 +1 +fused +{100 * fused.sheet.scores['accuracy'].mean:.1f} ± .* gain +gat\n", text)
     assert "Fusion helped" in text
     assert re.findall(r"^  ([A-Z]+) ", text, re.MULTILINE) == ["SSP", "MCR", "FR", "CMF", "GTCE", "FOR"]
     assert "No CMT: no run on another dataset" in text
@@ -38,7 +38,7 @@ def test_the_preview_shows_the_entry_among_its_neighbours_and_the_leaders():
     published = crowd(20, datasets=["cora", "citeseer"], tasks=["node"])
     text = preview_markdown([*published, result("new", 0.1)], ["new"])
     assert "new would rank 21 of 21." in text
-    assert len(re.findall(r"^\| \**=?\d+\** \|", text, re.MULTILINE)) == 3 + 2
-    assert "| **21** | **new** |" in text
+    assert len(re.findall(r"^\| \**\d+\** \|", text, re.MULTILINE)) == 3 + 2
+    assert "| **21** | **21** | **new** |" in text
     assert "on cora" not in text
     assert preview_markdown(published, ["new"]) == ""

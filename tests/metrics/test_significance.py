@@ -65,6 +65,11 @@ def test_a_real_lead_is_found(one_split):
     assert called_different(one_split, 0.3, 0.02, lead=0.3, trials=100) > 0.9
 
 
+def test_the_variance_is_never_below_that_of_one_disagreement_in_a_hundred():
+    assert significance.floored(over_runs_and_queries(np.zeros((5, 400))), 400).variance == 0.01 / 400
+    assert significance.floored(Difference(0.1, 0.3, 4), 400) == Difference(0.1, 0.3, 4)
+
+
 def test_holm_steps_down_and_stops_at_the_first_failure():
     # The thresholds are 0.0125, 0.0167, 0.025 and 0.05.
     assert significance.holm([0.03, 0.01, 0.04, 0.016]) == [False, True, False, True]

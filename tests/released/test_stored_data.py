@@ -48,7 +48,11 @@ def test_entries_and_factsheets_validate(stored, cli):
 
 def test_the_report_is_the_same(stored, cli):
     report = json.loads(cli("report", "results", "--format", "json").stdout)
-    assert_holds(report, json.loads((stored / "report.json").read_text()))
+    then = json.loads((stored / "report.json").read_text())
+    # The verdict is now read from this interval, so its upper bound allows for the number of baselines.
+    now_gain, then_gain = (each["boards"][2]["rows"][6]["fusion"]["intervals"]["ssp"] for each in (report, then))
+    assert now_gain.pop() > then_gain.pop()
+    assert_holds(report, then)
 
 
 def test_the_entry_still_gets_its_scores(stored, cli):

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from tagboard.board.contrasts import score_difference
 from tagboard.board.dominance import Duel, profile_duel
 from tagboard.board.gains import Fusion, fusion_of
-from tagboard.board.measures import Contestant, Measured
+from tagboard.board.measures import Contestant, Mark, Measured
 from tagboard.board.ranks import Rank, ranks
 from tagboard.errors import TagboardError
 from tagboard.metrics.equations import AXES, Axis
 from tagboard.metrics.significance import Difference
 from tagboard.schema.factsheet import Factsheet
-from tagboard.schema.versions import HEADLINE, METRICS, Task
+from tagboard.schema.versions import Task
 
 
 class BoardKey(NamedTuple):
@@ -26,11 +26,13 @@ class BoardKey(NamedTuple):
     protocol_version: int
     dataset_digest: str
     split_digest: str
+    setting: str
+    sample: int | None
 
     @classmethod
     def of(cls, sheet: Factsheet) -> BoardKey:
-        dataset = sheet.dataset
-        return cls(sheet.task, dataset.name, sheet.protocol_version, dataset.digest, sheet.split.digest)
+        data = sheet.dataset
+        return cls(sheet.task, data.name, sheet.protocol_version, data.digest, sheet.split.digest, "standard", None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +50,32 @@ class Row:
     def sheet(self) -> Factsheet:
         return self.contestant.sheet
 
+    @property
+    def marks(self) -> Sequence[Mark]:
+        return self.contestant.marks
+
+    @property
+    def title(self) -> str:
+        return self.sheet.entry.title
+
+    @property
+    def description(self) -> str:
+        """A half's factsheet may hold the description of the whole."""
+        entry = self.sheet.entry
+        if entry.ablation_of is None:
+            return entry.description
+        lacking = "edges" if entry.modality == "text" else "language model"
+        return f"One half of {entry.ablation_of}: the same model without the {lacking}, scored as its baseline."
+
 
 class Board:
     def __init__(self, key: BoardKey, contestants: Iterable[Contestant], variant: str = "") -> None:
         self.key = key
-        self.task = key.task
+        self.task, self.setting, self.sample = key.task, key.setting, key.sample
         self.variant = variant
         """Tells apart boards whose datasets have one name but differ; otherwise empty."""
-        self.headline = HEADLINE[key.task]
         self.contestants = sorted(contestants, key=_best_first)
+        self.headline = self.contestants[0].metric
         self.dataset = self.contestants[0].sheet.dataset
         self.split = self.contestants[0].sheet.split
         _check_same_queries(self.contestants)
@@ -69,8 +88,9 @@ class Board:
 
     @cached_property
     def rows(self) -> Sequence[Row]:
-        scored = [each for each in self.contestants if each.headline]
-        found = ranks(len(scored), lambda row, other: self.difference(scored[row], scored[other]))
+        means = {each: each.headline.mean for each in self.contestants if each.headline}
+        scored = list(means)
+        found = ranks(list(means.values()), lambda row, other: self.difference(scored[row], scored[other]))
         rank_of = dict(zip(scored, found, strict=True))
         field = {each.name: each for each in self.contestants}
         return [Row(each, rank_of.get(each), fusion_of(each, field)) for each in self.contestants]
@@ -82,6 +102,11 @@ class Board:
     @cached_property
     def has_fusion(self) -> bool:
         return any(row.fusion for row in self.rows)
+
+    @cached_property
+    def best_without_lm(self) -> Row | None:
+        """A fusion entry can gain over its own baselines and still be far below this one."""
+        return next((row for row in self.rows if row.rank and not row.contestant.uses_language_model), None)
 
     @cached_property
     def source(self) -> str | None:
@@ -105,11 +130,8 @@ class Board:
     @cached_property
     def metrics(self) -> list[str]:
         """The headline, and the others that any entry has."""
-        return [
-            metric
-            for metric in METRICS[self.task]
-            if metric == self.headline or any(each.sheet.scores.get(metric) for each in self.contestants)
-        ]
+        held = (metric for each in self.contestants for metric, score in each.sheet.scores.items() if score)
+        return [self.headline, *sorted(set(held) - {self.headline}, key=_metric_order)]
 
     def difference(self, first: Contestant, second: Contestant) -> Difference | None:
         """Of the headline metric, paired. None where either has one run, or lacks the metric."""
@@ -138,7 +160,7 @@ class Board:
 
 def _check_same_queries(contestants: Sequence[Contestant]) -> None:
     """Each factsheet can be sound on its own and still not fit the others."""
-    metric = HEADLINE[contestants[0].sheet.task]
+    metric = contestants[0].metric
     by_form = {
         (each.sheet.split.shared, len(run) if each.sheet.split.shared else None): each.result.path
         for each in contestants
@@ -149,10 +171,17 @@ def _check_same_queries(contestants: Sequence[Contestant]) -> None:
         raise TagboardError(f"{paths} name the same split but hold different test queries. Score them again.")
 
 
-def _best_first(contestant: Contestant) -> tuple[int, float, str]:
+def _metric_order(metric: str) -> tuple[bool, bool, str, int]:
+    """The reciprocal ranks, then those with a K by rising K, then the rest."""
+    name, _, cut = metric.partition("@")
+    return not name.startswith("mrr"), not cut, name, int(cut or 0)
+
+
+def _best_first(contestant: Contestant) -> tuple[object, ...]:
     """Entries without the headline metric come last, ordered by the first metric that they have."""
-    scores = contestant.sheet.scores
-    for position, metric in enumerate(METRICS[contestant.sheet.task]):
-        if score := scores.get(metric):
-            return position, -score.mean, contestant.name
-    return len(scores), 0, contestant.name
+    keys = [
+        (metric != contestant.metric, _metric_order(metric), -score.mean)
+        for metric, score in contestant.sheet.scores.items()
+        if score
+    ]
+    return not keys, min(keys, default=None), contestant.name

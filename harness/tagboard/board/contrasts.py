@@ -1,6 +1,7 @@
 """Intervals for weighted sums of entries' measures: differences, gains, and differences of gains."""
 
 from collections.abc import Mapping
+from statistics import fmean
 from typing import NamedTuple
 
 from tagboard.board.measures import Contestant, Measured
@@ -8,6 +9,7 @@ from tagboard.metrics.equations import Axis
 from tagboard.metrics.significance import (
     Difference,
     Interval,
+    floored,
     over_runs,
     over_runs_and_queries,
     weighted_sum_interval,
@@ -34,29 +36,37 @@ def minus(first: Contrast, second: Contrast) -> Contrast:
     return terms
 
 
-def score_contrast(contrast: Contrast) -> Difference | None:
-    """Of the headline metric, on the first runs that all its entries have. None for one run."""
-    if not next(iter(contrast)).sheet.split.shared:
-        return _run_by_run(contrast)
-    runs = min(len(term.measured.runs) for term in contrast.values())
-    first, *others = (term.weight * who.outcomes[:runs] for who, term in contrast.items())
-    return over_runs_and_queries(sum(others, first))
+def score_contrast(contrast: Contrast, runs: int | None = None) -> Difference | None:
+    """Of the headline metric, on the first runs that all its entries have, or `runs` of them. None for one run."""
+    anyone = next(iter(contrast))
+    runs = runs or min(len(term.measured.runs) for term in contrast.values())
+    if anyone.sheet.split.shared:
+        first, *others = (term.weight * who.outcomes[:runs] for who, term in contrast.items())
+        found = over_runs_and_queries(sum(others, first))
+    else:
+        found = over_runs(_by_run(contrast)[:runs])
+    return floored(found, anyone.distinct_queries[runs - 1])
 
 
 def score_difference(first: Contestant, second: Contestant, runs: int | None = None) -> Difference | None:
-    """First minus second, on their common first runs, or at most `runs` of them."""
-    ours, theirs = first.headline, second.headline
-    if ours is None or theirs is None:
+    """First minus second. None also where either lacks the headline metric."""
+    ours, theirs = first.measures["ssp"], second.measures["ssp"]
+    if isinstance(ours, Measured) and isinstance(theirs, Measured):
+        return score_contrast({first: Term(1, ours), second: Term(-1, theirs)}, runs)
+    return None
+
+
+def paired_means(first: Contestant, second: Contestant) -> tuple[float, float, int] | None:
+    """The two scores on the first runs that both have, and the number of those runs."""
+    if first.headline is None or second.headline is None:
         return None
-    common = min(len(ours.runs), len(theirs.runs), runs or len(ours.runs))
-    if first.sheet.split.shared:
-        return over_runs_and_queries(first.outcomes[:common] - second.outcomes[:common])
-    return over_runs([ours.runs[run] - theirs.runs[run] for run in range(common)])
+    runs = min(first.runs, second.runs)
+    return fmean(first.headline.runs[:runs]), fmean(second.headline.runs[:runs]), runs
 
 
 def interval_of(axis: Axis, contrast: Contrast) -> Interval | None:
     if axis in ("ssp", "mcr", "cmt"):
-        difference = score_contrast(contrast) if axis == "ssp" else _run_by_run(contrast)
+        difference = score_contrast(contrast) if axis == "ssp" else over_runs(_by_run(contrast))
         return difference.interval if difference else None
     terms = []
     for term in contrast.values():
@@ -66,6 +76,6 @@ def interval_of(axis: Axis, contrast: Contrast) -> Interval | None:
     return weighted_sum_interval(terms)
 
 
-def _run_by_run(contrast: Contrast) -> Difference | None:
+def _by_run(contrast: Contrast) -> list[float]:
     weighted = ([term.weight * value for value in term.measured.runs] for term in contrast.values())
-    return over_runs([sum(run) for run in zip(*weighted, strict=False)])
+    return [sum(run) for run in zip(*weighted, strict=False)]

@@ -3,18 +3,20 @@
 import csv
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from tagboard.board.boards import Board, Row
 from tagboard.board.gains import Baseline, Fusion, Gain
 from tagboard.board.layout import one_line
 from tagboard.board.measures import Contestant, Measured, Missing
-from tagboard.board.suites import Suite
+from tagboard.board.ranks import Rank
+from tagboard.board.suites import Suite, SuiteRow
 from tagboard.metrics.equations import AXES
 from tagboard.schema.versions import METRICS
 
-_ALL_METRICS = [metric for metrics in METRICS.values() for metric in metrics]
+# These columns are always there; any other metric follows at the end.
+_USUAL_METRICS = [metric for metrics in METRICS.values() for metric in metrics]
 _COSTS = (
     "fit_seconds",
     "warm_seconds_per_query",
@@ -25,28 +27,38 @@ _COSTS = (
 )
 _CSV_COLUMNS = [
     *("task", "dataset", "rank", "entry", "title", "modality", "family", "runs"),
-    *(column for metric in _ALL_METRICS for column in (metric, f"{metric}_std")),
+    *(column for metric in _USUAL_METRICS for column in (metric, f"{metric}_std")),
     *AXES,
     *("cmt_source", "verdict", "strongest_baseline", "delta_ssp", "delta_ssp_low", "delta_ssp_high"),
     *(f"delta_{axis}" for axis in AXES[1:-1]),
     "dominated_by",
     *_COSTS,
     *("protocol_version", "dataset_digest", "split_digest"),
+    *("setting", "sample", "position", "worst_rank", "marks", "validation", "best_without_language_model"),
+    *("borrowed_halves", "seconds_from_text", "memory_bytes_from_text"),
 ]
 
 
-def as_json(boards: Sequence[Board], suites: Sequence[Suite] = ()) -> str:
+def as_json(boards: Sequence[Board], suites: Sequence[Suite] = (), entries: Collection[str] = ()) -> str:
+    """With `entries`, only their rows. Ranks and gains stay those of the whole board."""
     document = {
         "boards": [
-            board.key._asdict() | {"headline": board.headline, "rows": [_row(board, row) for row in board.rows]}
+            board.key._asdict()
+            | {
+                "headline": board.headline,
+                "best_without_language_model": _name(board.best_without_lm),
+                "rows": [_row(board, row) for row in _only(entries, board.rows)],
+            }
             for board in boards
         ],
         "suites": [
             {
                 "suite": suite.name,
                 "task": suite.task,
+                "setting": suite.setting,
                 "datasets": [board.dataset.name for board in suite.boards],
-                "rows": [{"rank": row.rank.place, "entry": row.name, "mean": row.mean} for row in suite.rows],
+                "best_without_language_model": _name(suite.best_without_lm),
+                "rows": [_suite_row(line) for line in _only(entries, suite.rows)],
             }
             for suite in suites
         ],
@@ -55,14 +67,40 @@ def as_json(boards: Sequence[Board], suites: Sequence[Suite] = ()) -> str:
     return json.dumps(document, allow_nan=False).replace("##[", r"#\u0023[") + "\n"
 
 
-def as_csv(boards: Sequence[Board]) -> str:
+def as_csv(boards: Sequence[Board], entries: Collection[str] = ()) -> str:
+    others = dict.fromkeys(metric for board in boards for metric in board.metrics if metric not in _USUAL_METRICS)
+    columns = [*_CSV_COLUMNS, *(column for metric in others for column in (metric, f"{metric}_std"))]
     text = io.StringIO()
-    writer = csv.DictWriter(text, _CSV_COLUMNS, extrasaction="ignore", lineterminator="\n")
+    writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
     writer.writeheader()
     for board in boards:
-        for row in board.rows:
+        for row in _only(entries, board.rows):
             writer.writerow({column: _cell(value) for column, value in _flat(board, row).items()})
     return text.getvalue()
+
+
+def _only[Line: Row | SuiteRow](entries: Collection[str], rows: Sequence[Line]) -> list[Line]:
+    return [row for row in rows if not entries or row.name in entries]
+
+
+def _name(row: Row | SuiteRow | None) -> str | None:
+    return row.name if row else None
+
+
+def _rank(rank: Rank | None) -> dict[str, int | None]:
+    places = (rank.best, rank.worst, rank.position) if rank else (None,) * 3
+    return dict(zip(("rank", "worst_rank", "position"), places, strict=True))
+
+
+def _suite_row(line: SuiteRow) -> dict[str, Any]:
+    fusion = line.fusion and {
+        "verdict": line.fusion.verdict,
+        "profile": {"ssp": line.fusion.value},
+        "intervals": {"ssp": line.fusion.interval},
+        "verdicts": {each.fused.sheet.dataset.name: each.verdict for each in line.fusion.per_dataset},
+        "borrowed_halves": line.fusion.per_dataset[0].borrowed_halves,
+    }
+    return _rank(line.rank) | {"entry": line.name, "mean": line.mean, "marks": line.marks, "fusion": fusion}
 
 
 def _cell(value: object) -> object:
@@ -76,9 +114,10 @@ def _cell(value: object) -> object:
 def _identity(row: Row) -> dict[str, Any]:
     entry, arrivals = row.sheet.entry, row.contestant.arrivals
     return {
-        "rank": row.rank.place if row.rank else None,
-        "entry": entry.name,
-        "title": entry.title,
+        **_rank(row.rank),
+        "entry": row.name,
+        "title": row.title,
+        "marks": row.marks,
         "modality": entry.modality,
         "family": entry.family,
         "runs": row.contestant.runs,
@@ -95,7 +134,10 @@ def _reasons(found: Any) -> dict[str, str]:
 
 
 def _costs(row: Row) -> dict[str, float | None]:
-    return {name: getattr(row.sheet.cost, name) for name in _COSTS}
+    return {name: getattr(row.sheet.cost, name) for name in _COSTS} | {
+        "seconds_from_text": row.contestant.seconds_from_text,
+        "memory_bytes_from_text": row.contestant.memory_from_text,
+    }
 
 
 def _row(board: Board, row: Row) -> dict[str, Any]:
@@ -120,6 +162,8 @@ def _fusion(fusion: Fusion) -> dict[str, Any]:
         "against": {axis: gain.against for axis, gain in gains.items()},
         "not_measured": _reasons(fusion.gains),
         "baselines": [_baseline(baseline) for baseline in fusion.baselines],
+        "left_out": fusion.left_out,
+        "borrowed_halves": fusion.borrowed_halves,
     }
 
 
@@ -135,6 +179,8 @@ def _baseline(baseline: Baseline) -> dict[str, Any]:
 
 def _flat(board: Board, row: Row) -> dict[str, Any]:
     flat = board.key._asdict() | _identity(row) | _values(row.contestant.measures) | _costs(row)
+    flat |= {"marks": "; ".join(row.marks), "validation": row.contestant.validation()}
+    flat["best_without_language_model"] = _name(board.best_without_lm)
     for metric, score in row.sheet.scores.items():
         if score:
             flat |= {metric: score.mean, f"{metric}_std": score.std}
@@ -142,7 +188,7 @@ def _flat(board: Board, row: Row) -> dict[str, Any]:
         flat |= {f"delta_{axis}": value for axis, value in fusion.profile.items()}
         flat |= {"verdict": fusion.verdict, "strongest_baseline": fusion.strongest}
         flat["dominated_by"] = " ".join(board.dominators(row))
-        gain = fusion.gains["ssp"]
-        if isinstance(gain, Gain) and gain.interval:
-            flat["delta_ssp_low"], flat["delta_ssp_high"] = gain.interval
+        flat["borrowed_halves"] = " ".join(fusion.borrowed_halves.values())
+        if fusion.interval:
+            flat["delta_ssp_low"], flat["delta_ssp_high"] = fusion.interval
     return flat

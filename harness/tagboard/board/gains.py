@@ -1,17 +1,15 @@
 """What fusion added: an entry's gains over its baselines, the verdict, and the profile."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
 from tagboard.board.contrasts import Contrast, Term, interval_of, score_difference
 from tagboard.board.measures import HIGHER_IS_BETTER, Contestant, Measured, Missing
+from tagboard.board.verdicts import Lead, Verdict, dataset_interval, verdict_of
 from tagboard.metrics import equations
 from tagboard.metrics.equations import AXES, Axis, Profile
-from tagboard.metrics.significance import Difference, Interval, clearly_negative, sign_of
-from tagboard.schema.manifest import Side
-
-type Verdict = Literal["gain", "loss", "unclear"]
+from tagboard.metrics.significance import Difference, Interval
+from tagboard.schema.manifest import SIDES, Side
 
 
 @dataclass(frozen=True)
@@ -37,11 +35,37 @@ class Baseline:
 class Fusion:
     fused: Contestant
     baselines: Sequence[Baseline]
+    left_out: Mapping[str, str]
+    """The baselines that cannot serve the setting, with the reason."""
     gains: Mapping[Axis, Gain | Missing]
-    verdict: Verdict | None
-    """None where ΔSSP is missing, or rests on one run."""
+    leads: Mapping[str, Lead]
+    """Over each baseline. Empty where ΔSSP is missing, or rests on one run."""
     runs: int
     """The first runs that the entry and its baselines all have; ΔSSP uses these."""
+
+    @property
+    def gain(self) -> Gain | None:
+        """ΔSSP, with the interval that the verdict is read from."""
+        gain = self.gains["ssp"]
+        return gain if isinstance(gain, Gain) else None
+
+    @property
+    def value(self) -> float | None:
+        return self.gain.value if self.gain else None
+
+    @property
+    def interval(self) -> Interval | None:
+        return self.gain.interval if self.gain else None
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return verdict_of(self.interval) if self.interval else None
+
+    @property
+    def borrowed_halves(self) -> dict[Side, str]:
+        """The halves that are other entries, and so may differ from this one in more than one thing."""
+        named = {side: getattr(self.fused.sheet.entry.ablations, side) for side in SIDES}
+        return {side: name for side, name in named.items() if isinstance(name, str) and name not in self.left_out}
 
     @property
     def profile(self) -> Profile:
@@ -50,8 +74,7 @@ class Fusion:
 
     @property
     def strongest(self) -> str | None:
-        gain = self.gains["ssp"]
-        return gain.against[0] if isinstance(gain, Gain) else None
+        return self.gain.against[0] if self.gain else None
 
 
 def fusion_of(fused: Contestant, field: Mapping[str, Contestant]) -> Fusion | None:
@@ -60,7 +83,8 @@ def fusion_of(fused: Contestant, field: Mapping[str, Contestant]) -> Fusion | No
     sides = entry.baselines()
     if not sides:
         return None
-    found = {name: _baseline(name, fused, field) for names in sides.values() for name in names}
+    left_out: dict[str, str] = {}
+    found = {name: _baseline(name, fused, field) for names in sides.values() for name in names if name not in left_out}
     present = [each for each in found.values() if isinstance(each, Contestant)]
     runs = min(each.runs for each in (fused, *present))
     baselines = [
@@ -74,17 +98,16 @@ def fusion_of(fused: Contestant, field: Mapping[str, Contestant]) -> Fusion | No
         for name, each in found.items()
     ]
     gains = {axis: _gain(axis, fused, baselines) for axis in AXES}
-    return Fusion(fused, baselines, gains, verdict([each.difference for each in baselines]), runs)
-
-
-def verdict(differences: Sequence[Difference | None]) -> Verdict | None:
-    """A gain must pass every test, which needs no adjustment; a loss needs just one, so it is adjusted."""
-    known = [each for each in differences if each]
-    if len(known) < len(differences):
-        return None
-    if all(sign_of(each.interval) > 0 for each in known):
-        return "gain"
-    return "loss" if clearly_negative(known) else "unclear"
+    leads = {
+        each.name: Lead(each.difference, each.found.validation(runs))
+        for each in baselines
+        if each.difference and isinstance(each.found, Contestant)
+    }
+    if isinstance(score := gains["ssp"], Gain) and leads:
+        gains["ssp"] = replace(score, interval=dataset_interval(list(leads.values())))
+    else:
+        leads = {}
+    return Fusion(fused, baselines, left_out, gains, leads, runs)
 
 
 def _baseline(name: str, fused: Contestant, field: Mapping[str, Contestant]) -> Contestant | Missing:
@@ -103,6 +126,8 @@ def _gain(axis: Axis, fused: Contestant, baselines: Sequence[Baseline]) -> Gain 
     if axis == "for":
         contrast = {fused: Term(-1, own)}
         return Gain(-own.value, interval_of(axis, contrast), (), contrast)
+    if not baselines:
+        return Missing("none of its baselines can serve this setting")
     theirs: dict[Contestant, Measured] = {}
     for baseline in baselines:
         who = baseline.found
@@ -121,6 +146,8 @@ def _gain(axis: Axis, fused: Contestant, baselines: Sequence[Baseline]) -> Gain 
             [who for who, baseline in zip(theirs, baselines, strict=True) if side in baseline.sides]
             for side in ("graph", "text")
         )
+        if not (graph and text):
+            return Missing("one side has no baseline that can serve this setting")
         gain = equations.robustness_gain(value, [values[who] for who in graph], [values[who] for who in text])
         shares = {who: ((who in graph) / len(graph) + (who in text) / len(text)) / 2 for who in theirs}
     elif axis in HIGHER_IS_BETTER:

@@ -23,6 +23,9 @@ _LATEX = str.maketrans(
         "*": "{*}",
         "±": r"$\pm$",
         "Δ": r"$\Delta$",
+        "–": "--",
+        "−": r"\ensuremath{-}",
+        "µ": r"$\mu$",
     }
 )
 
@@ -78,8 +81,8 @@ def as_latex(table: Table) -> str:
     """Needs booktabs, and graphicx to shrink a table that is wider than the line."""
 
     def line(cells: Sequence[str]) -> str:
-        columns = zip(map(latex_text, cells), table.alignment, strict=True)
-        texts = (re.sub(r"(?<!\w)-", r"\\ensuremath{-}", text) if side == "r" else text for text, side in columns)
+        columns = zip(cells, table.alignment, strict=True)
+        texts = (latex_text(re.sub(r"(?<!\w)-", "−", cell) if side == "r" else cell) for cell, side in columns)
         return "    " + " & ".join(texts) + r" \\"
 
     caption = latex_text(" ".join([f"{table.title}{'' if table.title.endswith('?') else '.'}", *table.notes]))

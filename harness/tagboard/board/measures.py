@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean, variance
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from tagboard.metrics.significance import Interval, variance_interval
 from tagboard.results.factsheets import Result
 from tagboard.schema.factsheet import Cost, Factsheet, Fairness, Score, Transfer
 from tagboard.schema.versions import HEADLINE
+
+type Mark = Literal["older code", "entry changed", "self-run", "cut to the sample"]
 
 HIGHER_IS_BETTER: frozenset[Axis] = frozenset({"ssp", "cmt", "gtce"})
 USUAL_SOURCE = "cora"
@@ -61,6 +64,7 @@ class Contestant:
     result: Result
     arrivals: Sequence[Arrival] = ()
     """The first gives CMT."""
+    marks: Sequence[Mark] = ()
 
     @cached_property
     def sheet(self) -> Factsheet:
@@ -71,25 +75,57 @@ class Contestant:
         return self.sheet.entry.name
 
     @property
+    def metric(self) -> str:
+        return HEADLINE[self.sheet.task]
+
+    @property
     def headline(self) -> Score | None:
-        return self.sheet.scores.get(HEADLINE[self.sheet.task])
+        return self.sheet.scores.get(self.metric)
 
     @property
     def runs(self) -> int:
         """Those that took the headline metric, if any did."""
         return len((self.headline or self.sheet).runs)
 
+    def validation(self, runs: int | None = None) -> float | None:
+        """The mean validation score of the first runs."""
+        found = self.headline and self.headline.validation
+        return fmean(found.runs[:runs]) if found else None
+
     @cached_property
     def outcomes(self) -> NDArray:
-        """Of the headline metric, [runs, queries]; for runs that share a split."""
-        return np.array(self.result.outcomes(HEADLINE[self.sheet.task]), dtype=np.float64)
+        """Of the headline metric, [runs, queries]; for runs that ask the same queries."""
+        return np.array(self.result.outcomes(self.metric), dtype=np.float64)
+
+    @cached_property
+    def distinct_queries(self) -> Sequence[int]:
+        """How many the first run has asked, the first two, and so on."""
+        sizes = [len(run) for run in self.result.outcomes(self.metric)]
+        return sizes if self.sheet.split.shared else np.cumsum(sizes).tolist()
+
+    @property
+    def uses_language_model(self) -> bool:
+        """True also where Tagboard cannot know: a model from a notebook or another program declares nothing."""
+        entry = self.sheet.entry
+        undeclared = self.sheet.provenance.in_process and entry.modality == "text"
+        return bool(entry.encoders or entry.downloads) or entry.modality == "fusion" or undeclared
+
+    @property
+    def seconds_from_text(self) -> float | None:
+        """To encode the texts and fit. None where the time to encode was not recorded."""
+        return None if self.sheet.entry.encoders else self.sheet.cost.fit_seconds
+
+    @property
+    def memory_from_text(self) -> int | None:
+        """The higher of the encoder's peak and the model's, which follow each other."""
+        return None if self.sheet.entry.encoders else self.sheet.cost.peak_memory_bytes
 
     @cached_property
     def measures(self) -> dict[Axis, Measured | Missing]:
         sheet, score = self.sheet, self.headline
         robustness, consistency, fairness = sheet.robustness, sheet.consistency, sheet.fairness
         return {
-            "ssp": Measured(score.mean, score.runs) if score else why_missing(sheet, f"scores.{HEADLINE[sheet.task]}"),
+            "ssp": Measured(score.mean, score.runs) if score else why_missing(sheet, f"scores.{self.metric}"),
             "mcr": Measured(robustness.mcr, robustness.mcr_runs) if robustness else why_missing(sheet, "robustness"),
             "fr": self._reproducibility(),
             "cmt": self.transfer_from(self.arrivals[0]) if self.arrivals else self._no_transfer(),

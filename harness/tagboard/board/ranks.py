@@ -1,30 +1,53 @@
-"""Ranks that show ties."""
+"""An entry's position by mean, and the positions that it could hold."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from tagboard.metrics.significance import Difference, clearly_negative
+from tagboard.metrics.significance import ROUNDING, Difference, clear_signs
 
 
 @dataclass(frozen=True)
 class Rank:
-    place: int
-    shared: bool
+    position: int
+    """1 + the entries with a higher mean."""
+    best: int
+    """1 + the entries clearly above."""
+    worst: int
+    """The number of entries, less those clearly below."""
 
     def __str__(self) -> str:
-        return f"={self.place}" if self.shared else str(self.place)
+        return str(self.position)
+
+    @property
+    def tied(self) -> bool:
+        return self.best < self.worst
+
+    @property
+    def range(self) -> str:
+        return f"{self.best}–{self.worst}" if self.tied else str(self.best)
 
 
-def ranks(count: int, difference: Callable[[int, int], Difference | None]) -> list[Rank]:
-    """For rows ordered by mean: 1 + the number of entries clearly above, and never better than the row above.
+def ranks(means: Sequence[float], difference: Callable[[int, int], Difference | None]) -> list[Rank]:
+    """`difference` gives one entry less another, by their places in `means`."""
+    entries = range(len(means))
+    signs = [_signs(row, entries, difference) for row in entries]
+    # A pair must be clear in the families of both, so that no two rows contradict each other.
+    # A test on fewer runs than the means have counts only if it agrees with them.
+    above = [
+        [means[row] > means[other] + ROUNDING and signs[row][other] > 0 > signs[other][row] for other in entries]
+        for row in entries
+    ]
+    return [
+        Rank(
+            1 + sum(other > means[row] + ROUNDING for other in means),
+            1 + sum(others[row] for others in above),
+            len(means) - sum(above[row]),
+        )
+        for row in entries
+    ]
 
-    A row's family of tests holds all the others, those below it too: which ones are above it was itself
-    read off the data, so leaving them out would flatter the luckiest entry.
-    """
-    places = [1]
-    for row in range(count):
-        family = [found for other in range(count) if other != row and (found := difference(row, other))]
-        places.append(max(places[-1], 1 + min(clearly_negative(family), row)))
-    sharers = Counter(places[1:])
-    return [Rank(place, sharers[place] > 1) for place in places[1:]]
+
+def _signs(row: int, entries: range, difference: Callable[[int, int], Difference | None]) -> dict[int, int]:
+    """A row's family of tests holds all the others: which ones are above it was itself read off the data."""
+    family = {other: found for other in entries if other != row and (found := difference(row, other))}
+    return dict.fromkeys(entries, 0) | dict(zip(family, clear_signs(list(family.values())), strict=True))

@@ -67,4 +67,5 @@ def _around(board: Board, focus: Collection[str]) -> list[Row]:
 def _places(board: Board, focus: Collection[str]) -> Iterator[str]:
     for row in board.rows:
         if row.name in focus and row.rank:
-            yield f"{row.name} would rank {row.rank.place} of {board.ranked}{', tied' if row.rank.shared else ''}."
+            tie = f", and could rank {row.rank.range}" if row.rank.tied else ""
+            yield f"{row.name} would rank {row.rank} of {board.ranked}{tie}."

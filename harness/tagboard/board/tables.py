@@ -1,19 +1,20 @@
 """What a report says, as tables of plain text that any format can lay out."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from tagboard.board import wording
+from tagboard.board import notes, wording
 from tagboard.board.boards import Board, Row
 from tagboard.board.gains import Fusion, Gain
 from tagboard.board.leaderboard import Leaderboard
-from tagboard.board.measures import Measured, Missing
-from tagboard.board.suites import Suite
-from tagboard.board.wording import ABSENT, METRIC_NAMES
+from tagboard.board.measures import Mark, Measured, Missing
+from tagboard.board.suites import Suite, SuiteFusion, SuiteRow
+from tagboard.board.wording import ABSENT, metric_name
 from tagboard.metrics.equations import AXES, Axis
 from tagboard.schema.versions import RUNS
 
-TIES = "Rank: 1 + the entries clearly above (paired t, 95%, Holm-adjusted); = marks a tie."
+_RANK_COLUMNS = ["#", "Could rank"]
+_GAIN_COLUMNS = ["ΔSSP", "95% interval", "Verdict"]
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Table:
 def report_tables(leaderboard: Leaderboard, titles: bool) -> Iterator[Table]:
     """With `titles`, entries go by their titles rather than their names."""
     for suite in leaderboard.suites:
-        yield suite_table(suite, titles)
+        yield from suite_tables(suite, titles)
     for board in leaderboard.boards:
         yield from board_tables(board, titles)
     yield from transfer_tables(leaderboard)
@@ -39,21 +40,24 @@ def report_tables(leaderboard: Leaderboard, titles: bool) -> Iterator[Table]:
 
 def board_tables(board: Board, titles: bool) -> Iterator[Table]:
     name = wording.board_name(board)
-    yield Table(
+    scores = Table(
         f"{name}: scores in %, mean ± sd",
-        ["Rank", "Entry", *(METRIC_NAMES[metric] for metric in board.metrics), "Runs"],
-        "rl" + "r" * (len(board.metrics) + 1),
+        [*_RANK_COLUMNS, "Entry", *map(metric_name, board.metrics), "Runs", "Time", "Cached"],
+        "rrl" + "r" * (len(board.metrics) + 3),
         [
             [
-                str(row.rank or ABSENT),
-                _label(row, titles),
+                *_rank_cells(row),
+                label(row, titles),
                 *(wording.score(row.sheet.scores.get(metric)) for metric in board.metrics),
                 str(row.contestant.runs),
+                wording.seconds(row.contestant.seconds_from_text),
+                wording.seconds(row.sheet.cost.fit_seconds),
             ]
             for row in board.rows
         ],
-        [TIES, *rank_caveats(board)],
+        [wording.RANK_RULE, *notes.rank_caveats(board), notes.cost_key(board.rows), *notes.board_notes(board)],
     )
+    yield marked(scores, [row.marks for row in board.rows])
     others = AXES[1:]
     if any(isinstance(row.contestant.measures[axis], Measured) for row in board.rows for axis in others):
         yield Table(
@@ -61,7 +65,7 @@ def board_tables(board: Board, titles: bool) -> Iterator[Table]:
             ["Entry", *(axis.upper() for axis in others)],
             "l" + "r" * len(others),
             [
-                [_label(row, titles), *(wording.measure(board, row.contestant, axis) for axis in others)]
+                [label(row, titles), *(wording.measure(board, row.contestant, axis) for axis in others)]
                 for row in board.rows
             ],
             [measure_key(board), wording.UNITS],
@@ -71,10 +75,18 @@ def board_tables(board: Board, titles: bool) -> Iterator[Table]:
         return
     yield Table(
         f"{name}: did fusion help?",
-        ["Entry", *_GAIN_COLUMNS],
-        "lrrll",
-        [[_label(row, titles), *_gain_cells(fusion)] for row, fusion in fused],
-        [f"{row.name}: {wording.verdict_sentence(fusion)}" for row, fusion in fused if not fusion.strongest],
+        ["Entry", metric_name(board.headline), *_GAIN_COLUMNS, "Strongest baseline"],
+        "lrrrll",
+        [
+            [
+                label(row, titles),
+                wording.score(row.contestant.headline),
+                *_gain_cells(fusion),
+                fusion.strongest or ABSENT,
+            ]
+            for row, fusion in fused
+        ],
+        notes.verdict_notes(board, board.rows),
     )
     yield Table(
         f"{name}: trade-off profiles",
@@ -82,56 +94,88 @@ def board_tables(board: Board, titles: bool) -> Iterator[Table]:
         "l" + "r" * len(AXES) + "l",
         [
             [
-                _label(row, titles),
+                label(row, titles),
                 *(wording.amount(fusion.gains[axis], axis) for axis in AXES),
-                _few(board.dominators(row)),
+                wording.dominance_sentence(board, row),
             ]
             for row, fusion in fused
         ],
-        ["Higher is better on every axis. Dominance counts only the axes that both entries have.", wording.UNITS],
+        ["Higher is better on every axis.", wording.DOMINANCE, wording.UNITS],
     )
 
 
-def suite_table(suite: Suite, titles: bool) -> Table:
-    metric = METRIC_NAMES[suite.boards[0].headline]
-    return Table(
-        f"{wording.TASK_NAMES[suite.task]}, suite {suite.name}: {metric} in %",
-        ["Rank", "Entry", "Mean", *(board.label for board in suite.boards)],
-        "rlr" + "r" * len(suite.boards),
+def suite_tables(suite: Suite, titles: bool) -> Iterator[Table]:
+    name, datasets = wording.suite_name(suite), [board.label for board in suite.boards]
+    scores = Table(
+        f"{name}: {metric_name(suite.boards[0].headline)} in %",
+        [*_RANK_COLUMNS, "Entry", "Mean", *datasets],
+        "rrlr" + "r" * len(datasets),
         [
             [
-                str(line.rank),
-                _label(line.rows[0], titles),
+                *_rank_cells(line),
+                label(line, titles),
                 wording.number(line.mean),
                 *(wording.score(row.contestant.headline) for row in line.rows),
             ]
             for line in suite.rows
         ],
-        [f"Entries with all of the suite's datasets and {RUNS} runs.", TIES],
+        [f"Entries with all of the suite's datasets and {RUNS} runs.", wording.RANK_RULE],
     )
+    yield marked(scores, [line.marks for line in suite.rows])
+    rows = [
+        [
+            label(line, titles),
+            wording.number(line.mean),
+            *_gain_cells(fusion),
+            *map(wording.verdict, fusion.per_dataset),
+        ]
+        for line in suite.rows
+        if (fusion := line.fusion)
+    ]
+    if rows:
+        columns = ["Entry", "Mean", *_GAIN_COLUMNS, *datasets]
+        yield Table(f"{name}: did fusion help?", columns, "lrrrl" + "l" * len(datasets), rows, notes.suite_notes(suite))
 
 
 def standings(board: Board, focus: Collection[str], rows: Sequence[Row] | None = None) -> Table:
     """The board at a glance, or some of its rows."""
     rows = board.rows if rows is None else rows
     metrics = board.metrics if any(row.rank is None for row in rows) else [board.headline]
-    gains = _GAIN_COLUMNS if any(row.fusion for row in rows) else []
-    return Table(
+    gains = [*_GAIN_COLUMNS, "Strongest baseline"] if any(row.fusion for row in rows) else []
+    table = Table(
         wording.board_name(board),
-        ["Rank", "Entry", *(f"{METRIC_NAMES[metric]}, %" for metric in metrics), *gains],
-        "rl" + "r" * len(metrics) + "rrll"[: len(gains)],
+        [*_RANK_COLUMNS, "Entry", *(f"{metric_name(metric)}, %" for metric in metrics), *gains],
+        "rrl" + "r" * len(metrics) + "rrll"[: len(gains)],
         [
             [
-                str(row.rank or ABSENT),
+                *_rank_cells(row),
                 row.name,
                 *(wording.score(row.sheet.scores.get(metric)) for metric in metrics),
-                *(_gain_cells(row.fusion) if row.fusion else [""] * len(gains)),
+                *([*_gain_cells(row.fusion), row.fusion.strongest or ABSENT] if row.fusion else [""] * len(gains)),
             ]
             for row in rows
         ],
-        [TIES, *rank_caveats(board)] if len(board.rows) > 1 else [],
+        [
+            *([wording.RANK_RULE, *notes.rank_caveats(board)] if len(board.rows) > 1 else []),
+            *(notes.verdict_notes(board, rows) if gains else []),
+            *notes.board_notes(board),
+        ],
         [position for position, row in enumerate(rows) if row.name in focus],
     )
+    return marked(table, [row.marks for row in rows])
+
+
+def marked(table: Table, marks: Sequence[Sequence[Mark]]) -> Table:
+    """With each row's marks, and what they mean. One that every row has is said once, below the table."""
+    used = [mark for mark in wording.MARKS if any(mark in own for own in marks)]
+    common = [mark for mark in used if all(mark in own for own in marks)]
+    key = [f"{'Every row' if mark in common else mark.capitalize()}: {wording.MARKS[mark]}." for mark in used]
+    table = replace(table, notes=[*table.notes, *key])
+    if used == common:
+        return table
+    cells = (", ".join(mark for mark in own if mark not in common) for own in marks)
+    rows = [[*row, cell] for row, cell in zip(table.rows, cells, strict=True)]
+    return replace(table, columns=[*table.columns, "Note"], alignment=f"{table.alignment}l", rows=rows)
 
 
 def profile_table(board: Board, row: Row) -> Table:
@@ -149,14 +193,15 @@ def profile_table(board: Board, row: Row) -> Table:
             reasons.setdefault(gain.reason, []).append(wording.gain_name(axis))
         line = [axis.upper(), meaning(row, axis), wording.amount(measure, axis)]
         if isinstance(gain, Gain):
-            line += [wording.amount(gain, axis), wording.interval(gain.interval, axis), against(gain)]
+            limits = wording.gain_interval(gain.interval) if axis == "ssp" else wording.interval(gain.interval, axis)
+            line += [wording.amount(gain, axis), limits, against(gain)]
         elif fusion:
             line += [ABSENT, ABSENT, ""]
         lines.append(line)
     columns = ["Measure", "", "Value", *(["Gain", "Interval", "Against"] if fusion else [])]
-    notes = [wording.verdict_sentence(fusion)] if fusion else []
-    notes += [f"No {', '.join(names)}: {reason}." for reason, names in reasons.items()]
-    return Table(f"{row.name} on {board.label}", columns, "llrrrl"[: len(columns)], lines, notes)
+    remarks = [wording.verdict_sentence(fusion)] if fusion else []
+    remarks += [f"No {', '.join(names)}: {reason}." for reason, names in reasons.items()]
+    return Table(f"{row.name} on {board.label}", columns, "llrrrl"[: len(columns)], lines, remarks)
 
 
 def transfer_tables(leaderboard: Leaderboard) -> Iterator[Table]:
@@ -168,7 +213,7 @@ def transfer_tables(leaderboard: Leaderboard) -> Iterator[Table]:
             [
                 row.name,
                 target,
-                METRIC_NAMES.get(found.metric, found.metric),
+                metric_name(found.metric),
                 wording.score(found),
                 wording.number(found.chance),
             ]
@@ -198,35 +243,13 @@ def measure_key(board: Board) -> str:
     return f"Higher is better for CMT and GTCE, lower for the rest.{source}"
 
 
-def rank_caveats(board: Board) -> list[str]:
-    caveats = []
-    if any(row.contestant.runs == 1 for row in board.rows):
-        caveats.append("One run gives no interval, so such an entry is never clearly above or below another.")
-    if any(_gains_but_ties(board, row) for row in board.rows):
-        caveats.append("A gain can stand beside a tie: ranks allow for all the entries, so they ask for more.")
-    if any(row.rank is None for row in board.rows):
-        caveats.append(f"Entries without {board.headline} have no rank.")
-    return caveats
+def label(row: Row | SuiteRow, titles: bool) -> str:
+    return row.title if titles else row.name
 
 
-def _gains_but_ties(board: Board, row: Row) -> bool:
-    if row.fusion is None or row.fusion.verdict != "gain":
-        return False
-    return any(board.by_name[baseline.name].rank == row.rank for baseline in row.fusion.baselines)
+def _rank_cells(row: Row | SuiteRow) -> list[str]:
+    return [str(row.rank), row.rank.range] if row.rank else [ABSENT, ABSENT]
 
 
-_GAIN_COLUMNS = ["ΔSSP", "95% interval", "Verdict", "Strongest baseline"]
-
-
-def _gain_cells(fusion: Fusion) -> list[str]:
-    gain = fusion.gains["ssp"]
-    limits = gain.interval if isinstance(gain, Gain) else None
-    return [wording.amount(gain, "ssp"), wording.interval(limits), wording.verdict(fusion), fusion.strongest or ABSENT]
-
-
-def _label(row: Row, titles: bool) -> str:
-    return row.sheet.entry.title if titles else row.name
-
-
-def _few(names: Sequence[str]) -> str:
-    return ", ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1} more"
+def _gain_cells(fusion: Fusion | SuiteFusion) -> list[str]:
+    return [wording.gain(fusion), wording.gain_interval(fusion.interval), wording.verdict(fusion)]

@@ -1,25 +1,66 @@
 """Names and numbers as people read them, the same in the terminal, the reports and the site."""
 
-from tagboard.board.boards import Board
+from collections.abc import Iterable
+
+from tagboard.board.boards import Board, Row
 from tagboard.board.dominance import Duel
 from tagboard.board.gains import Fusion, Gain
-from tagboard.board.measures import Contestant, Measured, Missing
+from tagboard.board.measures import Contestant, Mark, Measured, Missing
+from tagboard.board.suites import Suite, SuiteFusion
+from tagboard.board.verdicts import WORTHWHILE, Verdict
 from tagboard.metrics.equations import AXES, Axis
-from tagboard.metrics.significance import Interval
+from tagboard.metrics.significance import ROUNDING, Interval
 from tagboard.schema.factsheet import Summary
 from tagboard.schema.versions import Task
 
 ABSENT = "n/a"
 TASK_NAMES: dict[Task, str] = {"link": "Link prediction", "node": "Node classification"}
-METRIC_NAMES = {
-    "mrr_edge": "MRR",
-    "mrr_hard": "Hard MRR",
-    "mrr_pool": "Pool MRR",
-    "hits@50": "Hits@50",
-    "hits@100": "Hits@100",
-    "auc": "AUC",
-    "accuracy": "Accuracy",
-    "macro_f1": "Macro F1",
+# A metric's name and meaning. {k} is the number after its @.
+_METRICS = {
+    "mrr_edge": ("MRR", "The mean of 1 / a true edge's rank among 500 random non-edges at its ends."),
+    "mrr_hard": ("Hard MRR", "The mean of 1 / a true edge's rank among the 500 likeliest non-edges at its ends."),
+    "mrr_pool": ("Pool MRR", "The mean of 1 / a true edge's rank in one pool of non-edges that all share."),
+    "mrr_given": ("Given MRR", "The mean of 1 / a true edge's rank among the non-edges that came with the dataset."),
+    "mrr": ("MRR", "The mean of 1 / the rank of a new node's true neighbours among all the existing nodes."),
+    "hits": ("Hits@{k}", "The share of true edges that fewer than {k} non-edges of the pool match or beat."),
+    "recall": ("Recall@{k}", "The share of a new node's true neighbours that rank {k} or better."),
+    "auc": ("AUC", "The chance that a true edge scores above a non-edge of the pool."),
+    "accuracy": ("Accuracy", "The share of test nodes that get the right class."),
+    "macro_f1": (
+        "Macro F1",
+        "The mean of the classes' F1 scores, so that a small class counts as much as a large one.",
+    ),
+}
+_SETTINGS = {
+    ("link", "standard"): "Some edges are hidden, and the model finds them among nodes that it knows.",
+    ("link", "new-nodes"): "A new node arrives with its text and no edges, and the model finds what it links to.",
+    ("node", "standard"): "Most labels are known, and the model fills in the rest.",
+    ("node", "new-nodes"): "The model labels nodes that were not in the graph when it was fitted.",
+    ("node", "zero-shot"): "The model has the names of the classes, and no labelled node.",
+}
+VERDICTS: dict[Verdict, str] = {
+    "gain": "Fusion helped: it is clearly above every baseline.",
+    "loss": "Fusion hurt: it is clearly below a baseline.",
+    "no gain": "No gain: whatever fusion adds is under a point.",
+    "unclear": "Unclear whether fusion helped: the interval holds both 0 and a gain of a point.",
+}
+VERDICT_RULE = (
+    "ΔSSP is the lead over the strongest baseline, in points. The verdict is read from its interval: "
+    "gain if it is all above 0, loss if all below 0, no gain if all below +1, else unclear."
+)
+RANK_RULE = (
+    "# is the position by mean. An entry could rank anywhere from 1 + the entries clearly above it "
+    "to last less those clearly below it (paired t, 95%, Holm-adjusted)."
+)
+DOMINANCE = (
+    "One fusion entry dominates another if it is clearly better on some axis of the profile and clearly worse on none. "
+    "The axes are gains over each entry's own baselines, and overhead, so the top scorer can be dominated."
+)
+MARKS: dict[Mark, str] = {
+    "older code": "scored with older code, so today's Tagboard may give other scores",
+    "entry changed": "the entry has changed since it was scored",
+    "self-run": "answered by a program outside Tagboard, and unaudited",
+    "cut to the sample": "scored on more queries, and recomputed on these",
 }
 MEANINGS: dict[Axis, str] = {
     "ssp": "score",
@@ -32,6 +73,7 @@ MEANINGS: dict[Axis, str] = {
 }
 UNITS = "SSP, MCR, CMT and CMF are in percentage points, FR in squared points. For links, MCR and CMT use AUC."
 
+_TIMES = ((3600, "h"), (60, "min"), (1, "s"), (1e-3, "ms"), (1e-6, "µs"))
 _SCALES: dict[Axis, tuple[float, int]] = {"fr": (1e4, 2), "gtce": (1, 2), "for": (1, 2)}
 
 
@@ -39,8 +81,36 @@ def gain_name(axis: Axis) -> str:
     return "-FOR" if axis == "for" else f"Δ{axis.upper()}"
 
 
+def metric_name(metric: str) -> str:
+    return _metric_words(metric)[0]
+
+
+def metric_meaning(metric: str) -> str:
+    return _metric_words(metric)[1]
+
+
+def _metric_words(metric: str) -> list[str]:
+    family, _, k = metric.partition("@")
+    return [words.format(k=k) for words in _METRICS[family]] if family in _METRICS else [metric, ""]
+
+
+def setting_meaning(task: Task, setting: str) -> str:
+    if (shots := setting.removesuffix("-shot")).isdigit():
+        return f"The model has {counted(int(shots), 'labelled node')} of each class, and as many to validate on."
+    return _SETTINGS.get((task, setting), "")
+
+
+def problem_name(task: Task, setting: str) -> str:
+    return TASK_NAMES[task] if setting == "standard" else f"{TASK_NAMES[task]} ({setting})"
+
+
 def board_name(board: Board) -> str:
-    return f"{TASK_NAMES[board.task]} on {board.label}"
+    sample = f", sample of {board.sample:,}" if board.sample else ""
+    return f"{problem_name(board.task, board.setting)} on {board.label}{sample}"
+
+
+def suite_name(suite: Suite) -> str:
+    return f"{problem_name(suite.task, suite.setting)}, suite {suite.name}"
 
 
 def number(value: float, axis: Axis = "ssp", signed: bool = False, finer: int = 0) -> str:
@@ -52,16 +122,31 @@ def number(value: float, axis: Axis = "ssp", signed: bool = False, finer: int = 
     return f"{rounded:+.{decimals}f}" if signed and rounded else f"{rounded + 0.0:.{decimals}f}"
 
 
-def interval(limits: Interval | None, axis: Axis = "ssp", signed: bool = True) -> str:
-    """A limit near zero gets more digits, since its side decides the verdict."""
+def interval(limits: Interval | None, axis: Axis = "ssp", signed: bool = True, marks: Iterable[float] = (0,)) -> str:
+    """A limit gets the digits that it takes to show on which side of the `marks` it lies."""
 
     def limit(value: float) -> str:
-        for finer in range(3):
-            if float(text := number(value, axis, signed, finer)):
-                return text
-        return number(value, axis)
+        near = {float(number(mark, axis)) for mark in marks if abs(value - mark) > ROUNDING}
+        texts = (number(value, axis, signed, finer) for finer in range(14))
+        return next((text for text in texts if float(text) not in near), number(value, axis))
 
     return f"[{limit(limits[0])}, {limit(limits[1])}]" if limits else ABSENT
+
+
+def gain_interval(limits: Interval | None) -> str:
+    """The interval that a verdict is read from."""
+    return interval(limits, marks=(0, WORTHWHILE))
+
+
+def gain(fusion: Fusion | SuiteFusion) -> str:
+    return ABSENT if fusion.value is None else number(fusion.value, signed=True)
+
+
+def seconds(time: float | None) -> str:
+    if time is None:
+        return ABSENT
+    size, unit = next((each for each in _TIMES if time >= each[0] * 0.9995), _TIMES[-1])
+    return f"{time / size:,.0f} {unit}" if time / size >= 99.95 else f"{time / size:.3g} {unit}"
 
 
 def score(summary: Summary | None) -> str:
@@ -82,25 +167,26 @@ def measure(board: Board, contestant: Contestant, axis: Axis) -> str:
     return text
 
 
-def verdict(fusion: Fusion) -> str:
-    if fusion.verdict:
-        return fusion.verdict
-    return ABSENT if isinstance(fusion.gains["ssp"], Missing) else "one run"
+def verdict(fusion: Fusion | SuiteFusion) -> str:
+    return fusion.verdict or ("one run" if isinstance(fusion, Fusion) and fusion.gain else ABSENT)
 
 
 def verdict_sentence(fusion: Fusion) -> str:
-    gain = fusion.gains["ssp"]
-    if isinstance(gain, Missing):
-        return f"No fusion gain can be given: {gain.reason}."
-    finding = {
-        "gain": "Fusion helped: it is clearly above every baseline.",
-        "loss": "Fusion hurt: it is clearly below a baseline.",
-        "unclear": "Unclear whether fusion helped: it is neither clearly above every baseline nor clearly below one.",
-        None: "One run gives no verdict.",
-    }[fusion.verdict]
+    if isinstance(missing := fusion.gains["ssp"], Missing):
+        return f"No fusion gain can be given: {missing.reason}."
+    finding = VERDICTS[fusion.verdict] if fusion.verdict else "One run gives no verdict."
     if fusion.runs < fusion.fused.runs:
         finding += f" A baseline has only {counted(fusion.runs, 'run')}, so later runs are left out."
     return finding
+
+
+def dominance_sentence(board: Board, row: Row) -> str:
+    """Who dominates a fusion entry, and on which axes. Empty if nobody does."""
+    names = board.dominators(row)
+    if not names or not (duel := board.profile_duel(row, board.by_name[names[0]])):
+        return ""
+    more = f", and {len(names) - 1} more" if names[1:] else ""
+    return f"{names[0]} (on {', '.join(map(gain_name, duel.worse))}){more}"
 
 
 def duel_sentence(duel: Duel | None, first: str, second: str) -> str:
@@ -117,6 +203,11 @@ def duel_sentence(duel: Duel | None, first: str, second: str) -> str:
     else:
         finding = "Tied on every axis."
     return f"{finding} Not compared: {left_out}." if absent else finding
+
+
+def listed(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -14,7 +14,9 @@ ALPHA = 0.05
 type Interval = tuple[float, float]
 
 # Scores are fractions; a difference below this is rounding, however steady it is from run to run.
-_ROUNDING = 1e-12
+ROUNDING = 1e-12
+# As if one query in a hundred were answered differently.
+_LEAST_VARIANCE_PER_QUERY = 0.01
 
 
 @dataclass(frozen=True)
@@ -28,13 +30,19 @@ class Difference:
 
     @property
     def interval(self) -> Interval:
-        reach = _critical_t(self.freedom) * math.sqrt(self.variance)
-        return self.mean - reach, self.mean + reach
+        return self.mean - self._reach(ALPHA / 2), self.mean + self._reach(ALPHA / 2)
+
+    def upper_bound(self, among: int) -> float:
+        """At 2.5% / `among`, for when the least of so many bounds is taken."""
+        return self.mean + self._reach(ALPHA / 2 / among)
+
+    def _reach(self, tail: float) -> float:
+        return _critical_t(self.freedom, tail) * math.sqrt(self.variance)
 
     @property
     def p_value(self) -> float:
         """Two-sided."""
-        if abs(self.mean) < _ROUNDING:
+        if abs(self.mean) < ROUNDING:
             return 1.0
         if self.variance == 0:
             return 0.0
@@ -45,8 +53,8 @@ class Difference:
 
 
 @lru_cache(maxsize=64)
-def _critical_t(freedom: float) -> float:
-    return half_width(1, freedom)
+def _critical_t(freedom: float, tail: float) -> float:
+    return half_width(1, freedom, tail)
 
 
 def over_runs(differences: Sequence[float]) -> Difference | None:
@@ -81,6 +89,14 @@ def over_runs_and_queries(differences: NDArray) -> Difference | None:
     return Difference(mean, variance, max(runs - 1, variance**2 / spread if spread else 0))
 
 
+def floored(difference: Difference | None, queries: int) -> Difference | None:
+    """Two entries that agree on all of some distinct `queries` may still disagree on one that was not asked."""
+    if difference is None:
+        return None
+    variance = max(difference.variance, _LEAST_VARIANCE_PER_QUERY / queries)
+    return Difference(difference.mean, variance, difference.freedom)
+
+
 def averaged(differences: Sequence[Difference]) -> Difference:
     """The mean of independent differences, with Satterthwaite's degrees of freedom."""
     count = len(differences)
@@ -100,15 +116,15 @@ def holm(p_values: Sequence[float]) -> list[bool]:
     return significant
 
 
-def clearly_negative(differences: Sequence[Difference]) -> int:
-    """How many of a family of differences are below zero, Holm-adjusted."""
+def clear_signs(differences: Sequence[Difference]) -> list[int]:
+    """1 or -1 for each of a family of differences that is clearly on that side of zero, Holm-adjusted; else 0."""
     significant = holm([each.p_value for each in differences])
-    return sum(clear and each.mean < 0 for each, clear in zip(differences, significant, strict=True))
+    return [clear * (1 if each.mean > 0 else -1) for each, clear in zip(differences, significant, strict=True)]
 
 
 def sign_of(interval: Interval) -> int:
     """1 or -1 if the interval lies wholly on that side of zero, else 0."""
-    return int(interval[0] > _ROUNDING) - int(interval[1] < -_ROUNDING)
+    return int(interval[0] > ROUNDING) - int(interval[1] < -ROUNDING)
 
 
 @lru_cache(maxsize=4096)

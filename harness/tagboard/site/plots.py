@@ -49,7 +49,7 @@ _HOMOPHILIES = [
 
 
 def cost_plots(board: Board) -> list[Plot]:
-    metric = wording.METRIC_NAMES[board.headline]
+    metric = wording.metric_name(board.headline)
     plots = []
     for key, name, x_title, cost_of, x_text in _COSTS:
         data = [
