@@ -6,6 +6,8 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tagboard.errors import TagboardError
+
 if TYPE_CHECKING:
     from torch import Tensor
 
@@ -62,6 +64,8 @@ class Checkpoint:
         return name in self._stored
 
     def __getitem__(self, name: str) -> Tensor:
+        if name not in self:
+            raise lacking_weights([name])
         return self._file.get_tensor(self._stored[name]).float()
 
     def block(self, index: int) -> dict[str, Tensor]:
@@ -81,6 +85,13 @@ class Checkpoint:
         far = 8 + ((distance.clamp(min=8) / 8).log() / math.log(16) * 8).long()
         buckets = distance.where(distance < 8, far.clamp(max=15)) + 16 * (offsets > 0)
         return self["encoder.relative_attention_bias.weight"].T[:, buckets]
+
+
+def lacking_weights(names: list[str]) -> TagboardError:
+    listed = ", ".join(sorted(names)[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    return TagboardError(
+        f"Its checkpoint lacks weights that would be used ({listed}). Choose a model that was trained for this use."
+    )
 
 
 def _plain_name(stored: str) -> str:

@@ -1,16 +1,18 @@
-"""Writes that are whole or absent, and digests."""
+"""Files and cache folders that are whole or absent, and digests."""
 
 import hashlib
 import os
 import shutil
 import uuid
+import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
-_SIZES = ".sizes"
+_SEAL = ".seal"
+_PIECE, _PIECES = 1 << 16, 32
 
 
 @contextmanager
@@ -32,38 +34,81 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
-    """A flat cache folder that `build` fills once, whatever the number of processes that want it.
+def built_once(
+    folder: Path, build: Callable[[Path], None], *, resumes: bool = False, on_wait: Callable[[], None] = lambda: None
+) -> Path:
+    """A cache folder that `build` fills once, whatever the number of processes that want it.
 
-    One that lost a file, or part of one, is built again.
+    One whose files have changed is built again. If `resumes`, `build` finds what an interrupted one left.
     """
     if is_whole(folder):
         return folder
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_name(f"{folder.name}.lock")):
+    with _locked(lock_of(folder), on_wait):
         if not is_whole(folder):
             draft = folder.with_name(f"{folder.name}.part")
-            for leftover in (folder, draft):
+            for leftover in [folder] if resumes else [folder, draft]:
                 shutil.rmtree(leftover, ignore_errors=True)
-            draft.mkdir()
             try:
-                build(draft)
-                (draft / _SIZES).write_text(_sizes(draft))
+                build(claim(draft))
+                (draft / _SEAL).write_bytes(_contents(draft))
                 draft.rename(folder)
             finally:
-                shutil.rmtree(draft, ignore_errors=True)
+                if not (resumes and any(file.name != _SEAL for file in draft.glob("*"))):
+                    shutil.rmtree(draft, ignore_errors=True)
     return folder
-
-
-def _sizes(folder: Path) -> str:
-    return repr(sorted((file.name, file.stat().st_size) for file in folder.iterdir() if file.name != _SIZES))
 
 
 def is_whole(folder: Path) -> bool:
     try:
-        return (folder / _SIZES).read_bytes() == _sizes(folder).encode()
+        return (folder / _SEAL).read_bytes() == _contents(folder)
     except FileNotFoundError:
         return False
+
+
+def claim(folder: Path) -> Path:
+    """Makes a folder that is Tagboard's alone, so that `tagboard cache clear` may delete it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / _SEAL).touch()
+    return folder
+
+
+def is_claimed(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in (_SEAL, ".sizes"))  # the second is Tagboard 0.1's
+
+
+def lock_of(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name.removesuffix('.part')}.lock")
+
+
+@contextmanager
+def _locked(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(path, blocking=False))
+        except Timeout:
+            on_wait()
+            stack.enter_context(FileLock(path))
+        yield
+
+
+def _contents(folder: Path) -> bytes:
+    """Each file's size. Only the top ones get a checksum too: installed packages have thousands below."""
+    facts = [
+        (file.relative_to(folder).as_posix(), file.stat().st_size, file.parent == folder and _sampled_checksum(file))
+        for file in visible_files(folder)
+    ]
+    return repr(facts).encode()
+
+
+def _sampled_checksum(path: Path) -> int:
+    """Of evenly spread pieces: weights and token states are too large to read at every use."""
+    with path.open("rb") as file:
+        size, checksum = os.fstat(file.fileno()).st_size, 0
+        for start in [*range(0, size, max(_PIECE, size // _PIECES)), max(size - _PIECE, 0)]:
+            file.seek(start)
+            checksum = zlib.crc32(file.read(_PIECE), checksum)
+    return checksum
 
 
 def digest_of(pieces: Iterable[str | bytes]) -> str:

@@ -11,8 +11,9 @@ MAX_MESSAGE_BYTES = 2**20
 class Wire:
     """One end of a socket. Raises `TimeoutError` past `deadline`, and `ConnectionError` if the peer has gone."""
 
-    def __init__(self, connection: socket.socket) -> None:
+    def __init__(self, connection: socket.socket, max_message_bytes: int = MAX_MESSAGE_BYTES) -> None:
         self.connection = connection
+        self.max_message_bytes = max_message_bytes
         self.deadline: float | None = None
 
     def send(self, message: Any) -> None:
@@ -22,7 +23,7 @@ class Wire:
     def receive(self) -> Any:
         """Raises `ValueError` for what is not a message."""
         size = int.from_bytes(self.receive_bytes(8), "little")
-        if size > MAX_MESSAGE_BYTES:
+        if size > self.max_message_bytes:
             raise ValueError("the message is too long")
         return json.loads(self.receive_bytes(size))
 

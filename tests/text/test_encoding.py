@@ -13,6 +13,7 @@ from tagboard.runner.process.sandbox import confine
 from tagboard.schema.manifest import Encoder
 from tagboard.text import encoding
 from tagboard.text.corpus import store_texts
+from tagboard.text.drafts import fill_draft
 from tagboard.text.encoding import embed, encode, missing
 
 TINY = Encoder(model="org/tiny", revision="a" * 40, token_states=True)
@@ -25,18 +26,19 @@ def model(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def filled(tmp_path_factory, model):
-    """A home in which two callers asked for the same sets at once, and the commands that they started."""
-    home, started = tmp_path_factory.mktemp("filled"), []
+    """A home in which two callers asked for the same sets at once, and the passes that they made."""
+    home, passes = tmp_path_factory.mktemp("filled"), []
     with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor() as pool:
         use(patch, home, model)
         sets = text_sets()
 
-        def watch(command, *paths, environment):
-            started.append(command)
-            return command
+        def watch(draft, *arguments):
+            passes.append(draft)
+            return fill_draft(draft, *arguments)
 
-        results = list(pool.map(lambda order: encode(order, TINY, confine=watch), [sets, sets[::-1]]))
-    return home, started, results
+        patch.setattr(encoding, "fill_draft", watch)
+        results = list(pool.map(lambda order: encode(order, TINY), [sets, sets[::-1]]))
+    return home, passes, results
 
 
 @pytest.fixture
@@ -59,9 +61,9 @@ def never(*arguments, **options):
     raise AssertionError("it should have been cached")
 
 
-def test_two_callers_share_one_pass(filled):
-    _, started, (first, second) = filled
-    assert len(started) == 1
+def test_two_callers_share_each_pass(filled):
+    _, passes, (first, second) = filled
+    assert len(passes) == len(set(passes)) == 2
     assert (first.embeddings, first.token_states) == (second.embeddings[::-1], second.token_states[::-1])
     assert first.tokens[1] == 4 + 3 + 2
     assert np.load(first.token_states[1] / "offsets.npy").tolist() == [0, 4, 7, 9]
@@ -96,7 +98,7 @@ def test_damaged_files_are_rebuilt_in_the_sandbox(sets):
     files[0].write_bytes(before[0][:500] + bytes(8) + before[0][508:])
     files[1].write_bytes(before[1][:-2])
     assert missing(sets, TINY) == sets
-    assert encode(sets, TINY, confine=confine) == result
+    assert encode(sets, TINY, confine=confine).embeddings == result.embeddings
     assert [file.read_bytes() for file in files] == before
 
 

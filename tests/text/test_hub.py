@@ -38,11 +38,12 @@ def contents(folder):
     return {file.relative_to(folder).as_posix(): file.read_bytes() for file in visible_files(folder)}
 
 
-def test_fetches_no_code_and_no_pickle_and_only_once(requests):
+def test_fetches_no_code_and_no_pickle_and_only_once(requests, capfd):
     download = Download(model="org/plain")
     assert known_revision(download) is None
     folder = model_folder(download)
     assert (folder.name, contents(folder)) == (FIRST, SAFE)
+    assert capfd.readouterr().err == "Downloading org/plain\n"
     requests.clear()
     assert model_folder(download) == model_folder(Download(model="org/plain", revision=FIRST)) == folder
     assert requests == []

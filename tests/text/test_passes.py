@@ -1,30 +1,39 @@
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file, save_file
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Dense, Normalize, Pooling, Transformer
 
 from support.encoders import SMOLLM, graph_with_states, some_texts, tiny_model
 from tagboard.errors import TagboardError
-from tagboard.schema.manifest import Download, Encoder
-from tagboard.text import passes
+from tagboard.schema.manifest import Download
+from tagboard.text import drafts, passes
 from tagboard.text.hub import model_folder
 from tagboard.text.packed import PackedEncoder
 from tagboard.text.padded import PaddedEncoder
-from tagboard.text.products import FusedLinear, PlainLinear
 
 TEXTS = [*some_texts(30), "w1 " * 190, "w2 w3", "w3 w2", "w1 [PAD] w2", "unheard of"]
 
 
-@torch.inference_mode()
 def encoded(folder, draft, texts=TEXTS, lanes=1, **settings):
-    encoder = Encoder(model="tiny", **settings)
-    network = passes.load_network(folder, encoder, "cpu", "float32")
+    """Both ends of a pass, in this process."""
+    served = passes.Passes(str(folder), {"model": "tiny", **settings}, "cpu", "float32")
+    served.lanes = lanes
     draft.mkdir(exist_ok=True)
-    passes.encode_set(network, texts, encoder, draft, lanes)
-    return type(network), np.load(draft / "embeddings.npy")
+    child = SimpleNamespace(call=lambda method, **arguments: getattr(served, method)(**arguments))
+    drafts.fill_draft(draft, texts, child, lambda amount: None)
+    return type(served.network), np.load(draft / "embeddings.npy")
+
+
+def without_weights(folder, part):
+    weights = load_file(folder / "model.safetensors")
+    assert any(part in name for name in weights)
+    save_file({name: weight for name, weight in weights.items() if part not in name}, folder / "model.safetensors")
+    return folder
 
 
 @pytest.mark.parametrize(
@@ -90,8 +99,6 @@ def test_a_real_decoder_equals_sentence_transformers(tmp_path):
 
 
 def test_attention_scores_too_large_for_a_plain_exponential(tmp_path):
-    from safetensors.torch import load_file, save_file
-
     folder = tiny_model(tmp_path / "model")
     weights = load_file(folder / "model.safetensors")
     weights = {name: weight * (100 if "0.attention.self.query" in name else 1) for name, weight in weights.items()}
@@ -119,7 +126,7 @@ def test_an_interrupted_pass_resumes(tmp_path, monkeypatch, damaged):
         return plain(self, tokens, lengths)
 
     monkeypatch.setattr(PackedEncoder, "__call__", counted)
-    monkeypatch.setattr(passes, "_SAVE_EVERY_SECONDS", -1)
+    monkeypatch.setattr(drafts, "_SAVE_EVERY_SECONDS", -1)
     stop_after = None
     encoded(folder, tmp_path / "whole", texts, token_states=True)
     whole, batches, stop_after = batches, [], 3
@@ -142,11 +149,33 @@ def test_the_number_of_lanes_changes_no_byte(tmp_path):
         assert (tmp_path / "3" / name).read_bytes() == (tmp_path / "1" / name).read_bytes()
 
 
-def test_both_kinds_of_product_equal_torchs_own():
-    x, weight, bias, residual = torch.randn(32, 24), torch.randn(16, 24), torch.randn(16), torch.randn(32, 16)
-    expected = torch.nn.functional.linear(x, weight, bias)
-    for kind in [PlainLinear, FusedLinear][: 1 + torch.backends.mkldnn.is_available()]:
-        product = kind(weight, bias)
-        torch.testing.assert_close(product(x), expected, atol=1e-4, rtol=0)
-        torch.testing.assert_close(product.then_gelu(x), torch.nn.functional.gelu(expected), atol=1e-4, rtol=0)
-        torch.testing.assert_close(product.then_add(x, residual), expected + residual, atol=1e-4, rtol=0)
+def test_a_config_that_names_code_of_its_own_is_refused(tmp_path):
+    folder = tiny_model(tmp_path / "model", auto_map={"AutoModel": "modeling.Own"})
+    with pytest.raises(TagboardError, match=r"code of its own \(`auto_map`"):
+        encoded(folder, tmp_path / "out")
+
+
+@pytest.mark.parametrize("kind", ["bert", "electra"])
+@pytest.mark.parametrize("part", ["layer.1.output.dense.weight", "token_type_embeddings"])
+def test_a_used_weight_that_the_checkpoint_lacks_is_an_error(tmp_path, kind, part):
+    folder = without_weights(tiny_model(tmp_path / "model", kind), part)
+    with pytest.raises(TagboardError, match=f"lacks weights that would be used .*{part}"):
+        encoded(folder, tmp_path / "out")
+
+
+def test_an_unused_weight_may_be_lacking(tmp_path):
+    folder = tiny_model(tmp_path / "model", hidden_act="relu")
+    expected = SentenceTransformer(str(folder)).encode(TEXTS)
+    used, embeddings = encoded(without_weights(folder, "pooler"), tmp_path / "out")
+    assert used is PaddedEncoder
+    np.testing.assert_allclose(embeddings, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("pooling", [None, "max"])
+def test_a_model_can_leave_its_prompt_out_of_the_pooling(tmp_path, pooling):
+    first = Transformer(str(tiny_model(tmp_path / "base")))
+    model = SentenceTransformer(modules=[first, Pooling(32, "mean", include_prompt=False)])
+    model.save(str(tmp_path / "model"), create_model_card=False)
+    _, embeddings = encoded(tmp_path / "model", tmp_path / "out", prefix="query: ", pooling=pooling)
+    peer = SentenceTransformer(modules=[first, Pooling(32, pooling or "mean", include_prompt=False)])
+    np.testing.assert_allclose(embeddings, peer.encode(TEXTS, prompt="query: "), atol=1e-4)

@@ -1,13 +1,14 @@
 """`tagboard cache`."""
 
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from tagboard.paths import cache_dir
 
-# Only these are ever deleted: TAGBOARD_HOME may be a folder with a `cache` of the user's own.
+_DEEPEST = 3  # of a cache folder below its section
 SECTIONS = {
     "downloads": "datasets' source files",
     "models": "pretrained models",
@@ -26,7 +27,7 @@ SECTIONS = {
 def command(context: click.Context) -> None:
     """Show the size of each cache."""
     if context.invoked_subcommand is None:
-        sizes = {section: _size(cache_dir(section)) for section in SECTIONS}
+        sizes = {section: sum(map(_size, _own_folders(cache_dir(section)))) for section in SECTIONS}
         for section, holds in SECTIONS.items():
             click.echo(f"{section:<13}{_readable(sizes[section]):>10}  {holds}")
         click.echo(f"{'total':<13}{_readable(sum(sizes.values())):>10}  in {cache_dir()}")
@@ -35,16 +36,40 @@ def command(context: click.Context) -> None:
 @command.command("clear")
 @click.argument("sections", nargs=-1, type=click.Choice(list(SECTIONS)), metavar="[SECTION]...")
 def clear(sections: tuple[str, ...]) -> None:
-    """Delete these caches, or all, while no run is going. Datasets and results stay."""
+    """Delete these caches, or all, while no run is going. Only what Tagboard put there goes."""
     freed = 0
-    for folder in map(cache_dir, sections or SECTIONS):
-        freed += _size(folder)
-        for item in folder.glob("*"):  # the folder stays: it may be a link to a larger disk
-            if item.is_dir() and not item.is_symlink():
-                shutil.rmtree(item)
-            else:
-                item.unlink()
+    for section in map(cache_dir, sections or SECTIONS):
+        for folder in list(_own_folders(section)):
+            freed += _size(folder)
+            _delete(folder, section)
+        if any(section.glob("*")):
+            click.echo(f"Left what is not marked as Tagboard's in {section}", err=True)
     click.echo(f"Freed {_readable(freed)}.")
+
+
+def _own_folders(parent: Path, depth: int = _DEEPEST) -> Iterator[Path]:
+    """A section may be a link to a folder that holds other things, so each of Tagboard's is known by its mark."""
+    from tagboard.files import is_claimed
+
+    for folder in parent.glob("*/"):
+        if folder.is_symlink():
+            continue
+        if is_claimed(folder):
+            yield folder
+        elif depth > 1:
+            yield from _own_folders(folder, depth - 1)
+
+
+def _delete(folder: Path, section: Path) -> None:
+    from tagboard.files import lock_of
+    from tagboard.text.hub import FIRST_FETCHED
+
+    shutil.rmtree(folder)
+    lock_of(folder).unlink(missing_ok=True)
+    if (pin := folder.with_name(FIRST_FETCHED)).is_file() and pin.read_bytes() == folder.name.encode():
+        pin.unlink()
+    while (folder := folder.parent) != section and not any(folder.iterdir()):
+        folder.rmdir()
 
 
 def _size(folder: Path) -> int:

@@ -1,6 +1,5 @@
 """What the encoder will run on, found without importing torch."""
 
-import os
 import platform
 import re
 import resource
@@ -10,8 +9,8 @@ from functools import cache
 from pathlib import Path
 
 from tagboard.errors import TagboardError
+from tagboard.processor import requested_precision
 
-PRECISIONS = ("bfloat16", "float32")
 _CPU_INFO = Path("/proc/cpuinfo")
 _STATUS = Path("/proc/self/status")
 _ACCELERATOR = re.compile(r"mps|(cuda|xpu)(:(0|[1-9][0-9]*))?")
@@ -28,10 +27,7 @@ def require_device(device: str) -> None:
 
 def precision_for(device: str) -> str:
     """bfloat16 where the hardware multiplies it natively, unless TAGBOARD_PRECISION says otherwise."""
-    chosen = os.environ.get("TAGBOARD_PRECISION") or ("bfloat16" if _describe(device)[1] else "float32")
-    if chosen not in PRECISIONS:
-        raise TagboardError(f"TAGBOARD_PRECISION is '{chosen}': set it to bfloat16 or float32, or unset it.")
-    return chosen
+    return requested_precision() or ("bfloat16" if _describe(device)[1] else "float32")
 
 
 def processor(device: str) -> str:

@@ -1,20 +1,20 @@
 """Pretrained models as local folders that hold no code and no pickles."""
 
-import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 
-from filelock import FileLock
-
 from tagboard.errors import TagboardError
-from tagboard.files import visible_files, write_atomically
+from tagboard.files import built_once, write_atomically
 from tagboard.paths import cache_dir
-from tagboard.progress import say
+from tagboard.progress import progress
 from tagboard.schema.manifest import Download
 
+FIRST_FETCHED = "main"
+"""The file beside a model's folders that names the commit at which it stays if it is not pinned."""
 _WANTED = ("*.json", "*.safetensors", "vocab.txt", "merges.txt", "*.model", "chat_template.jinja")
 _OTHER_RUNTIMES = ("onnx/*", "openvino/*", "coreml/*", "original/*", "consolidated*")
 
@@ -22,19 +22,15 @@ _OTHER_RUNTIMES = ("onnx/*", "openvino/*", "coreml/*", "original/*", "consolidat
 def model_folder(download: Download) -> Path:
     """The model's files, fetched if need be. The folder's name is the model's commit."""
     folder = _models_dir(download) / (known_revision(download) or _resolve(download))
-    if not _is_whole(folder):
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            if not _is_whole(folder):
-                _fetch(download.model, folder)
+    built_once(folder, partial(_fetch, download.model, folder.name), resumes=True)
     if known_revision(download) is None:
-        write_atomically(_models_dir(download) / "main", folder.name)
+        write_atomically(_models_dir(download) / FIRST_FETCHED, folder.name)
     return folder
 
 
 def known_revision(download: Download) -> str | None:
     """The commit, if it is known without the network. An unpinned model stays at the one first fetched."""
-    first_fetched = _models_dir(download) / "main"
+    first_fetched = _models_dir(download) / FIRST_FETCHED
     return download.revision or (first_fetched.read_text() if first_fetched.exists() else None)
 
 
@@ -60,41 +56,26 @@ def _conversion(model: str) -> str | None:
     return next((offer.git_reference for offer in offers if offer.author == "SFconvertbot"), None)
 
 
-def _fetch(model: str, folder: Path) -> None:
+def _fetch(model: str, commit: str, folder: Path) -> None:
     from huggingface_hub import HfApi, snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
 
-    if _inventory(folder).exists():  # it was whole once, so its files cannot be trusted
-        _inventory(folder).unlink()
-        shutil.rmtree(folder, ignore_errors=True)
     with _explained(model):
-        offered = [file.rfilename for file in HfApi().model_info(model, revision=folder.name).siblings or []]
+        offered = [file.rfilename for file in HfApi().model_info(model, revision=commit).siblings or []]
         wanted = [name for name in offered if _matches(name, _WANTED) and not _matches(name, _OTHER_RUNTIMES)]
         if not any(name.endswith(".safetensors") for name in wanted):
             raise TagboardError(
-                f"{model} has no safetensors weights at {folder.name}, and Tagboard loads no pickles. Convert "
+                f"{model} has no safetensors weights at {commit}, and Tagboard loads no pickles. Convert "
                 "it at https://huggingface.co/spaces/safetensors/convert and give that pull request's commit "
                 "as `revision`."
             )
-        say(f"Downloading {model}")
-        snapshot_download(model, revision=folder.name, local_dir=folder, allow_patterns=wanted)
+        with progress(f"Downloading {model}", None), disable_progress_bars():
+            snapshot_download(model, revision=commit, local_dir=folder, allow_patterns=wanted)
     shutil.rmtree(folder / ".cache", ignore_errors=True)
-    write_atomically(_inventory(folder), _sizes(folder))
 
 
 def _matches(name: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatch(name, pattern) for pattern in patterns)
-
-
-def _inventory(folder: Path) -> Path:
-    return folder.with_suffix(".json")
-
-
-def _sizes(folder: Path) -> str:
-    return json.dumps({str(file.relative_to(folder)): file.stat().st_size for file in visible_files(folder)})
-
-
-def _is_whole(folder: Path) -> bool:
-    return _inventory(folder).exists() and _inventory(folder).read_bytes() == _sizes(folder).encode()
 
 
 @contextmanager

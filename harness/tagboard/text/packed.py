@@ -12,7 +12,6 @@ from torch.nn import functional
 
 from tagboard.checkpoint import Checkpoint
 from tagboard.errors import TagboardError
-from tagboard.text.products import linear
 from tagboard.text.recipe import Recipe
 
 _ROW_STEP = 32  # oneDNN compiles a kernel for each number of rows, so there should be few such numbers
@@ -29,7 +28,7 @@ class PackedEncoder:
         self.norm = checkpoint["embeddings.LayerNorm.weight"], checkpoint["embeddings.LayerNorm.bias"]
         self.parameters = sum(each.numel() for each in (self.words, self.positions, *self.norm))
         self.pad = None if checkpoint.kind == "bert" else checkpoint.config.get("pad_token_id", 1)
-        if "embeddings.token_type_embeddings.weight" in checkpoint:
+        if checkpoint.kind != "mpnet":
             types = checkpoint["embeddings.token_type_embeddings.weight"]
             self.positions = self.positions + types[0]
             self.parameters += types.numel()
@@ -79,6 +78,17 @@ class PackedEncoder:
                 return outputs[:, 0 if position == "cls" else -1]
 
 
+class _Linear:
+    def __init__(self, weight: Tensor, bias: Tensor, dtype: torch.dtype) -> None:
+        self.weight, self.bias = weight.to(dtype).T, bias.to(dtype)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return torch.addmm(self.bias, x, self.weight)
+
+    def then_add(self, x: Tensor, residual: Tensor) -> Tensor:
+        return (residual + self.bias).addmm_(x, self.weight)
+
+
 class _Block:
     def __init__(self, checkpoint: Checkpoint, index: int, dtype: torch.dtype) -> None:
         weights = checkpoint.block(index)
@@ -91,8 +101,8 @@ class _Block:
         scale = 1 / math.sqrt(checkpoint.width // self.heads)
         query = [each * scale for each in terms("query")]
         weight, bias = (torch.cat(each) for each in zip(query, terms("key"), terms("value"), strict=True))
-        self.project = linear(weight, bias, dtype)
-        self.mix, self.expand, self.contract = (linear(*terms(part), dtype) for part in ("mix", "expand", "contract"))
+        self.project = _Linear(weight, bias, dtype)
+        self.mix, self.expand, self.contract = (_Linear(*terms(part), dtype) for part in ("mix", "expand", "contract"))
         self.norms = [[each.to(dtype) for each in terms(part)] for part in ("attention_norm", "output_norm")]
 
     def __call__(self, x: Tensor, runs: list[tuple[int, int]], bias: Tensor | None) -> Tensor:
@@ -103,7 +113,7 @@ class _Block:
             out = attended[rows].view(count, length, self.heads, -1).transpose(1, 2)
             _attend(query, key, value, None if bias is None else bias[:, :length, :length], out)
         x = self._norm(0, self.mix.then_add(attended, x))
-        return self._norm(1, self.contract.then_add(self.expand.then_gelu(x), x))
+        return self._norm(1, self.contract.then_add(torch.ops.aten.gelu_(self.expand(x)), x))
 
     def _norm(self, which: int, x: Tensor) -> Tensor:
         weight, bias = self.norms[which]

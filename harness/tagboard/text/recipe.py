@@ -29,14 +29,16 @@ def plain_recipe(folder: Path, encoder: Encoder) -> Recipe | None:
         or settings.get("do_lower_case")
     ):
         return None
-    pooling = encoder.pooling or (_own_pooling(folder / modules[1]["path"]) if modules else "mean")
+    own = (read_json(folder / modules[1]["path"] / "config.json") or {}) if modules else {"pooling_mode": "mean"}
+    if encoder.prefix and not own.get("include_prompt", True):
+        return None
+    pooling = encoder.pooling or _own_pooling(own)
     tokenizer_limit = (read_json(folder / "tokenizer_config.json") or {}).get("model_max_length")
     max_tokens = encoder.max_tokens or settings.get("max_seq_length") or tokenizer_limit
     return Recipe(pooling, "Normalize" in kinds, max_tokens) if pooling else None
 
 
-def _own_pooling(folder: Path) -> str | None:
-    config = read_json(folder / "config.json") or {}
+def _own_pooling(config: dict[str, Any]) -> str | None:
     if "pooling_mode" in config:
         return _POOLING_NAMES.get(str(config["pooling_mode"]))
     flags = [key.removeprefix("pooling_mode_") for key in config if key.startswith("pooling_mode_") and config[key]]
