@@ -1,8 +1,9 @@
 """What a dataset is like, in numbers. Each costly part has a budget of work, beyond which it samples and says so."""
 
 from tagboard.data.dataset import Dataset
+from tagboard.data.statistics.audit import identical_texts
 from tagboard.data.statistics.structure import cores, degrees, paths, triangles
-from tagboard.data.statistics.text import identical_texts, labels, wording
+from tagboard.data.statistics.text import labels, wording
 
 type Statistics = dict[str, bool | int | float | None]
 
