@@ -50,7 +50,7 @@ def test_a_page_and_half_a_file_leave_nothing_behind(server, tmp_path, monkeypat
     for _ in range(3):
         with pytest.raises(TagboardError, match="checksum"):
             fetch("toy", server.source)
-        assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+        assert not [path for path in tmp_path.rglob("*") if path.is_file() and path.suffix != ".lock"]
     assert fetch("toy", server.source).read_bytes() == CONTENT
 
 

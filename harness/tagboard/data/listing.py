@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from tagboard.data import store
 from tagboard.data.catalog import CATALOG, SUITES
 from tagboard.data.lock import locked
-from tagboard.data.sources import local_copies
 from tagboard.errors import TagboardError
 
 
@@ -39,11 +38,7 @@ def _listing(name: str) -> Listing:
         state, checked = "built in", "varies with SciPy"
     else:
         checked = "locked" if pinned else "not yet checked against the real files"
-        missing = [source for source in entry.files if not local_copies(name, source)]
-        if record or not missing:
-            state = "downloaded" if record else "files at hand"
-        else:
-            state = "not downloaded" if all(source.url for source in missing) else "fetch by hand"
+        state = "downloaded" if record else entry.whereabouts()
     known = record or entry
     return Listing(
         name=name,

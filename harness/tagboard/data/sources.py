@@ -3,14 +3,16 @@
 import hashlib
 import os
 import re
+import shutil
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
 from tagboard.errors import TagboardError
-from tagboard.files import file_digest, replacing
+from tagboard.files import built_once, file_digest
 from tagboard.paths import cache_dir
 from tagboard.progress import progress, say
 
@@ -55,38 +57,53 @@ def unpinned(url: str) -> Source:
     return Source(url.rpartition("/")[2], url)
 
 
-class _Failure(Exception):
+class Unavailable(Exception):
+    """One place failed; another may have it."""
+
     def __init__(self, reason: str, *, final: bool = False) -> None:
         super().__init__(reason)
         self.final = final
 
 
-def local_copies(dataset: str, source: Source) -> list[Path]:
-    """Where the file lies on this machine, unchecked."""
+def local_places(dataset: str, name: str) -> list[Path]:
+    """Where a dataset's file or folder lies on this machine, unchecked."""
     mirror = _mirror()
     folders = [Path(mirror).expanduser()] if mirror and "://" not in mirror else []
-    paths = [folder / dataset / source.name for folder in (*folders, cache_dir("downloads"))]
-    return [path for path in paths if path.is_file()]
+    paths = [folder / dataset / name for folder in (*folders, cache_dir("downloads"))]
+    return [path for path in (*paths, _cached(dataset, name)) if path.exists()]
+
+
+def downloaded(dataset: str, name: str, get: Callable[[Path], None]) -> Path:
+    """What `get` writes to the path that it is given, in the cache. It is there whole, or not at all."""
+    target = _cached(dataset, name)
+    if target.exists():  # it has been tried, and found wanting
+        shutil.rmtree(target.parent, ignore_errors=True)
+    built_once(target.parent, lambda folder: get(folder / name))
+    return target
+
+
+def in_mirror(dataset: str, name: str) -> list[str]:
+    """Its address, if the mirror is one."""
+    mirror = _mirror()
+    return [f"{mirror.rstrip('/')}/{dataset}/{quote(name)}"] if "://" in mirror else []
 
 
 def fetch(dataset: str, source: Source) -> Path:
     """The checked file: in a mirror folder, or downloaded into the cache."""
     failures = []
-    for path in local_copies(dataset, source):
+    for path in filter(Path.is_file, local_places(dataset, source.name)):
         if (fault := source.fault(path)) is None:
             return path
         failures.append(f"{path}: {fault}")
         say(f"Not using {failures[-1]}")
-    mirror = _mirror()
-    urls = [f"{mirror.rstrip('/')}/{dataset}/{quote(source.name)}"] if "://" in mirror else []
+    mirror, urls = _mirror(), in_mirror(dataset, source.name)
     if mirror and not urls and not (path := Path(mirror).expanduser() / dataset / source.name).exists():
         failures.append(f"{path}: no such file")
-    target = cache_dir("downloads") / dataset / source.name
     for url in filter(None, [*urls, source.url]):
         try:
-            return _download_with_retries(url, source, target)
-        except _Failure as failure:
-            failures.append(f"{_shown(url)}: {failure}")
+            return downloaded(dataset, source.name, partial(download, url, source))
+        except Unavailable as failure:
+            failures.append(f"{shown(url)}: {failure}")
     if source.by_hand:
         failures.append(f"It has no address of its own: {source.by_hand}")
     raise TagboardError(
@@ -96,36 +113,35 @@ def fetch(dataset: str, source: Source) -> Path:
     )
 
 
-def _download_with_retries(url: str, source: Source, target: Path) -> Path:
+def download(url: str, source: Source, target: Path) -> None:
     for attempt in range(1, ATTEMPTS):
         try:
-            return _download(url, source, target)
-        except _Failure as failure:
+            return _attempt(url, source, target)
+        except Unavailable as failure:
             if failure.final:
                 raise
-            say(f"{_shown(url)}: {failure}. Trying again.")
+            say(f"{shown(url)}: {failure}. Trying again.")
             time.sleep(PAUSE_SECONDS * attempt)
-    return _download(url, source, target)
+    return _attempt(url, source, target)
 
 
-def _download(url: str, source: Source, target: Path) -> Path:
+def _attempt(url: str, source: Source, target: Path) -> None:
     import pooch
     import requests
 
-    with replacing(target) as draft, progress(f"Downloading {source.name}", 1) as advance:
+    with progress(f"Downloading {source.name}", 1) as advance:
         try:
             downloader = pooch.HTTPDownloader(_Bar(advance), chunk_size=2**18, timeout=TIMEOUT_SECONDS)
-            downloader(url, str(draft), None)
+            downloader(url, str(target), None)
         except requests.HTTPError as error:
             status = error.response.status_code
-            raise _Failure(f"HTTP {status}", final=status < 500 and status not in (408, 429)) from error
+            raise Unavailable(f"HTTP {status}", final=status < 500 and status not in (408, 429)) from error
         except requests.exceptions.ChunkedEncodingError as error:
-            raise _Failure("cut short, so its checksum cannot match") from error
+            raise Unavailable("cut short, so its checksum cannot match") from error
         except requests.RequestException as error:
-            raise _Failure(f"no connection ({type(error).__name__})") from error
-        if fault := source.fault(draft):
-            raise _Failure(fault)
-    return target
+            raise Unavailable(f"no connection ({type(error).__name__})") from error
+        if fault := source.fault(target):
+            raise Unavailable(fault)
 
 
 @dataclass
@@ -145,11 +161,16 @@ class _Bar:
     close = reset
 
 
+def _cached(dataset: str, name: str) -> Path:
+    """In a folder of its own, as the cache may be a link to a mirror that `cache clear` must leave alone."""
+    return cache_dir("downloads") / dataset / f"{name}.download" / name
+
+
 def _mirror() -> str:
     return os.environ.get("TAGBOARD_MIRROR", "")
 
 
-def _shown(url: str) -> str:
+def shown(url: str) -> str:
     """Without the password that a mirror's address may hold."""
     return re.sub(r"(?<=://)[^/]*@", "", url)
 

@@ -7,7 +7,6 @@ from tagboard.data.catalog import CATALOG
 from tagboard.data.dataset import Dataset
 from tagboard.data.tasks import link_split_count
 from tagboard.errors import TagboardError
-from tagboard.files import file_digest
 
 HARD_LOCK_NODES = 5_000
 """On larger graphs the hard lists take too long to draw for a routine check."""
@@ -31,8 +30,7 @@ def verify(name: str, *, write_lock: bool = False) -> str:
         lock.check_split(dataset, key, digest)
     if pinned and not write_lock:
         return f"sources, content and {len(splits.keys() & pinned.splits.keys())} split digests match the lock"
-    files = {source.name: file_digest(path) for source, path in zip(entry.files, entry.fetch(), strict=True)}
-    lock.write_lock(name, lock.Locked(digest=dataset.digest, files=files, splits=splits))
+    lock.write_lock(name, lock.Locked(digest=dataset.digest, files=entry.checksums(), splits=splits))
     return f"locked in {lock.LOCK_FILE}"
 
 

@@ -12,6 +12,10 @@ _SOURCES = (
     "scipy_api",
     "cora",
     "citeseer",
+    "mathlib",
+    "mdn",
+    "stacks",
+    "attack",
     "arxiv_titles",
     "pubmed",
     "wikics",
@@ -27,6 +31,8 @@ CATALOG: dict[str, CatalogEntry] = {
 
 SUITES: dict[str, tuple[str, ...]] = {
     "core": ("cora", "citeseer"),
+    "open": ("mathlib", "mdn", "stacks", "attack"),
+    "board": ("cora", "citeseer", "mathlib", "mdn", "stacks", "attack"),
     "fusion": ("cora", "citeseer", "wikics", "pubmed"),
     "tag4lp": (
         "cora",

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from zipfile import BadZipFile
 
 from tagboard.data.lock import locked
-from tagboard.data.sources import Source, fetch
+from tagboard.data.sources import Source, fetch, local_places
 from tagboard.errors import TagboardError
-from tagboard.files import digest_of
+from tagboard.files import digest_of, file_digest
 from tagboard.progress import progress
 from tagboard.schema.dataset import DatasetInfo
 
@@ -53,14 +53,28 @@ class CatalogEntry:
         pins = entry.files if (entry := locked(self.name)) else {}
         return [fetch(self.name, file.pinned(pins.get(file.name))) for file in self.files]
 
-    def build(self) -> Dataset:
-        from tagboard.data.assemble import assemble
+    def checksums(self) -> dict[str, str]:
+        """What the lock pins besides the content."""
+        return {source.name: file_digest(path) for source, path in zip(self.files, self.fetch(), strict=True)}
 
+    def whereabouts(self) -> str:
+        """Of its source files. Nothing is downloaded to find out."""
+        missing = [source for source in self.files if not local_places(self.name, source.name)]
+        if not missing:
+            return "files at hand"
+        return "not downloaded" if all(source.url for source in missing) else "fetch by hand"
+
+    def build(self) -> Dataset:
         self._check_memory()
         paths = self.fetch()
+        return self._assembled(lambda: self.read(*paths), paths)
+
+    def _assembled(self, read: Callable[[], Tables], paths: list[Path]) -> Dataset:
+        from tagboard.data.assemble import assemble
+
         try:
             with progress(f"Converting {self.name}", None):
-                dataset = assemble(self.info, *self.read(*paths), drop_unknown=True)[0]
+                dataset = assemble(self.info, *read(), drop_unknown=True)[0]
         except (LookupError, ValueError, EOFError, BadZipFile, pickle.UnpicklingError) as error:
             raise self._unexpected(paths, f"{type(error).__name__}: {error}") from error
         counts = [("nodes", self.nodes, dataset.num_nodes), ("edges", self.edges, len(dataset.edges))]
