@@ -2,12 +2,14 @@ import csv
 import io
 import json
 import re
+import subprocess
 
 import click
 import pytest
 from markdown_it import MarkdownIt
 
-from support.results import HOSTILE, baselines, result
+from support import program
+from support.results import HOSTILE, baselines, crowd, result
 from tagboard.board.layout import latex_text
 from tagboard.board.leaderboard import Leaderboard
 from tagboard.board.report import report
@@ -98,6 +100,20 @@ def test_titles_stay_text_in_markdown(hostile):
     assert {child.type for cell in cells for child in cell} == {"text"}
     texts = {"".join(child.content for child in cell) for cell in cells}
     assert HOSTILE.replace("\n", " ").replace("@", "@\u2060") in texts
+
+
+def test_latex_compiles_holds_cost_and_fits_the_page(hostile, tmp_path):
+    many = Leaderboard(crowd(60, datasets=[f"graph_{index}" for index in range(2)], tasks=["link"], queries=60))
+    tables = [report(many, "latex"), report(hostile, "latex"), report(many, "latex", columns=["score", "time"])]
+    assert all("Time" in each for each in tables)
+    preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    (tmp_path / "paper.tex").write_text("\n".join([preamble, "\\clearpage\n".join(tables), r"\end{document}"]))
+    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", check=False)
+    assert done.returncode == 0, done.stdout[-2000:]
+    assert not re.findall(
+        r"Overfull.*|Float too large.*|Missing character.*", (tmp_path / "paper.log").read_text("latin-1")
+    )
 
 
 def test_titles_stay_text_in_latex(hostile):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.metrics import f1_score
 
 from tagboard.metrics import significance
 from tagboard.metrics.significance import Difference, over_runs, over_runs_and_queries, sign_of
@@ -68,6 +69,16 @@ def test_a_real_lead_is_found(one_split):
 def test_the_variance_is_never_below_that_of_one_disagreement_in_a_hundred():
     assert significance.floored(over_runs_and_queries(np.zeros((5, 400))), 400).variance == 0.01 / 400
     assert significance.floored(Difference(0.1, 0.3, 4), 400) == Difference(0.1, 0.3, 4)
+
+
+def test_macro_f1s_shares_give_its_value_and_the_jackknifes_error():
+    draw = np.random.default_rng(4)
+    labels = draw.choice(3, 200, p=[0.6, 0.25, 0.15])
+    predicted = np.where(draw.random(200) < 0.7, labels, draw.choice(3, 200))
+    shares = significance.macro_f1_shares(labels, predicted)
+    without = [f1_score(np.delete(labels, row), np.delete(predicted, row), average="macro") for row in range(200)]
+    assert shares.mean() == pytest.approx(f1_score(labels, predicted, average="macro"))
+    assert shares.var() / 200 == pytest.approx(199 * np.var(without), rel=0.06)
 
 
 def test_holm_steps_down_and_stops_at_the_first_failure():

@@ -1,8 +1,11 @@
 """Intervals for weighted sums of entries' measures: differences, gains, and differences of gains."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tagboard.board.measures import Contestant, Measured
 from tagboard.metrics.equations import Axis
@@ -10,6 +13,7 @@ from tagboard.metrics.significance import (
     Difference,
     Interval,
     floored,
+    macro_f1_shares,
     over_runs,
     over_runs_and_queries,
     weighted_sum_interval,
@@ -54,6 +58,30 @@ def score_difference(first: Contestant, second: Contestant, runs: int | None = N
     if isinstance(ours, Measured) and isinstance(theirs, Measured):
         return score_contrast({first: Term(1, ours), second: Term(-1, theirs)}, runs)
     return None
+
+
+def metric_difference(first: Contestant, second: Contestant, metric: str) -> Difference | None:
+    """As `score_difference`, for any metric."""
+    if metric == first.metric:
+        return score_difference(first, second)
+    pairs = zip(_by_query(first, metric), _by_query(second, metric), strict=False)
+    return paired([ours - theirs for ours, theirs in pairs], first.sheet.split.shared)
+
+
+def paired(differences: Sequence[NDArray], shared: bool) -> Difference | None:
+    """From each run's differences, query by query. `shared`: the runs ask the same queries."""
+    if not differences:
+        return None
+    if shared:
+        return floored(over_runs_and_queries(np.array(differences, np.float64)), len(differences[0]))
+    return floored(over_runs([float(run.mean()) for run in differences]), sum(map(len, differences)))
+
+
+def _by_query(contestant: Contestant, metric: str) -> list[NDArray]:
+    if metric != "macro_f1":
+        return contestant.result.outcomes(metric)
+    taken = (each.outcomes for each in contestant.result.finished if metric in each.run.metrics)
+    return [macro_f1_shares(columns["label"], columns["predicted"]) for columns in taken]
 
 
 def paired_means(first: Contestant, second: Contestant) -> tuple[float, float, int] | None:

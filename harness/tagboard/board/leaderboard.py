@@ -1,15 +1,16 @@
 """Everything that follows from a set of factsheets."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from tagboard.board.boards import Board, BoardKey, Row
+from tagboard.board.curves import Curve, curves
 from tagboard.board.measures import USUAL_SOURCE, Arrival, Contestant
 from tagboard.board.suites import Suite, overall
 from tagboard.data.catalog import CATALOG, SUITES
-from tagboard.errors import TagboardError
+from tagboard.errors import TagboardError, did_you_mean
 from tagboard.files import digest_of
 from tagboard.paths import bundled
 from tagboard.results.factsheets import Result, find_factsheets, read_result
@@ -21,6 +22,15 @@ def read_results(folders: Sequence[Path] = ()) -> list[Result]:
     """The factsheets of each folder in turn. With no folder: the published ones, then those in ./results."""
     chosen = folders or [each for each in (bundled("leaderboard/results"), Path("results")) if each.is_dir()]
     return [read_result(path) for path in find_factsheets(chosen)]
+
+
+def open_leaderboard(folders: Sequence[Path] = ()) -> Leaderboard:
+    """Of `read_results`, which must find some."""
+    if results := read_results(folders):
+        return Leaderboard(results)
+    raise TagboardError(
+        f"No factsheets in {', '.join(map(str, folders)) or './results'}. `tagboard run ENTRY` writes some."
+    )
 
 
 class Leaderboard:
@@ -40,16 +50,21 @@ class Leaderboard:
             for key in sorted(fields, key=_catalog_order)
         ]
 
-    def narrow(self, datasets: Sequence[str], task: str | None) -> None:
+    def narrow(self, datasets: Sequence[str], task: str | None, settings: Sequence[str] = ()) -> None:
         """Keeps some boards. Their CMT stays, though its source may go."""
         boards = [board for board in self.boards if task in (None, board.task)]
-        known = sorted({board.dataset.name for board in boards})
         if not boards:
             raise TagboardError(f"These folders hold no {task} results. Leave --task out to see the others.")
-        for name in datasets:
-            if name not in known:
-                raise TagboardError(f"No results on '{name}'. There are some on {', '.join(known)}.")
-        self.boards = [board for board in boards if board.dataset.name in datasets or not datasets]
+        boards = _having(boards, datasets, lambda board: board.dataset.name, "on")
+        self.boards = _having(boards, () if "all" in settings else settings, lambda board: board.setting, "in")
+
+    def require(self, entries: Iterable[str]) -> None:
+        for name in entries:
+            if name not in self.entries:
+                raise TagboardError(
+                    f"No results of '{name}' here.{did_you_mean(name, self.entries)} "
+                    "`tagboard report` lists the entries, and `tagboard run` scores more."
+                )
 
     @cached_property
     def suites(self) -> list[Suite]:
@@ -64,6 +79,10 @@ class Leaderboard:
         return [suite for suite in found if suite.rows]
 
     @cached_property
+    def curves(self) -> list[Curve]:
+        return curves(self.boards)
+
+    @cached_property
     def entries(self) -> dict[str, list[tuple[Board, Row]]]:
         """Each entry's rows, by name."""
         found = defaultdict(list)
@@ -71,6 +90,14 @@ class Leaderboard:
             for row in board.rows:
                 found[row.name].append((board, row))
         return dict(sorted(found.items()))
+
+
+def _having(boards: list[Board], wanted: Sequence[str], key: Callable[[Board], str], where: str) -> list[Board]:
+    known = dict.fromkeys(map(key, boards))
+    for name in wanted:
+        if name not in known:
+            raise TagboardError(f"No results {where} '{name}'. There are some {where} {', '.join(sorted(known))}.")
+    return [board for board in boards if key(board) in wanted or not wanted]
 
 
 def _address(sheet: Factsheet, target: str, digest: str) -> tuple[object, ...]:

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from tagboard.metrics.equations import Axis
 from tagboard.metrics.significance import Interval, variance_interval
 from tagboard.results.factsheets import Result
-from tagboard.schema.factsheet import Cost, Factsheet, Fairness, Score, Transfer
+from tagboard.results.outcomes import Columns
+from tagboard.schema.factsheet import Cost, Factsheet, Fairness, Score, Summary, Transfer
 from tagboard.schema.versions import HEADLINE
 
 type Mark = Literal["older code", "entry changed", "self-run", "cut to the sample"]
@@ -87,10 +88,21 @@ class Contestant:
         """Those that took the headline metric, if any did."""
         return len((self.headline or self.sheet).runs)
 
+    @property
+    def validation_scores(self) -> Summary | None:
+        return self.headline.validation if self.headline else None
+
     def validation(self, runs: int | None = None) -> float | None:
-        """The mean validation score of the first runs."""
-        found = self.headline and self.headline.validation
-        return fmean(found.runs[:runs]) if found else None
+        """The mean of the first runs, to choose by. None also where the entry has trained on that data."""
+        found = self.validation_scores
+        return fmean(found.runs[:runs]) if found and not self.sheet.entry.trains_on_validation else None
+
+    @cached_property
+    def answered(self) -> list[Columns]:
+        """For each run that took the headline metric, the outcomes of the queries that it counts."""
+        taken = (each.outcomes for each in self.result.finished if self.metric in each.run.metrics)
+        kept = ((columns, ~np.isnan(columns[self.metric])) for columns in taken if self.metric in columns)
+        return [{name: values[rows] for name, values in columns.items()} for columns, rows in kept if rows.any()]
 
     @cached_property
     def outcomes(self) -> NDArray:

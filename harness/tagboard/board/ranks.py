@@ -10,13 +10,17 @@ from tagboard.metrics.significance import ROUNDING, Difference, clear_signs
 class Rank:
     position: int
     """1 + the entries with a higher mean."""
-    best: int
-    """1 + the entries clearly above."""
+    beaten_by: frozenset[int]
+    """The entries clearly above, by their places among the means."""
     worst: int
     """The number of entries, less those clearly below."""
 
     def __str__(self) -> str:
         return str(self.position)
+
+    @property
+    def best(self) -> int:
+        return 1 + len(self.beaten_by)
 
     @property
     def tied(self) -> bool:
@@ -40,7 +44,7 @@ def ranks(means: Sequence[float], difference: Callable[[int, int], Difference | 
     return [
         Rank(
             1 + sum(other > means[row] + ROUNDING for other in means),
-            1 + sum(others[row] for others in above),
+            frozenset(other for other in entries if above[other][row]),
             len(means) - sum(above[row]),
         )
         for row in entries

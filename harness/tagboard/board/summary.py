@@ -7,10 +7,13 @@ import click
 
 from tagboard.board import wording
 from tagboard.board.boards import Board, Row
+from tagboard.board.conclusions import finding_name, plain_sentences
+from tagboard.board.findings import findings
 from tagboard.board.layout import as_markdown, as_text, markdown_text
 from tagboard.board.leaderboard import Leaderboard
 from tagboard.board.measures import Measured
-from tagboard.board.tables import Table, profile_table, standings, transfer_tables
+from tagboard.board.table import Table
+from tagboard.board.tables import curve_table, profile_table, standings, transfer_tables
 from tagboard.results.factsheets import Result
 
 _LEADERS = 3
@@ -29,10 +32,17 @@ def print_summary(results: Sequence[Result], focus: Sequence[str]) -> None:
             everyone = all(row.name in focus for row in board.rows)
             tables += [standings(board, () if everyone else focus), *own]
         profiles += own
-    for table in (*tables, *transfer_tables(leaderboard)):
+    curves = [curve_table(curve, titles=False) for curve in leaderboard.curves]
+    for table in (*tables, *curves, *transfer_tables(leaderboard)):
         click.echo(f"\n{as_text(table)}", nl=False)
     if profiles:
         click.echo(f"\n{wording.UNITS}")
+
+
+def print_conclusions(results: Sequence[Result]) -> None:
+    """For each task, setting and graph or suite: what is best, whether a language model is worth it, and the cost."""
+    for finding in findings(Leaderboard(results)):
+        click.echo(f"\n{as_text(Table(finding_name(finding), [], '', [], plain_sentences(finding)))}", nl=False)
 
 
 def preview_markdown(results: Sequence[Result], focus: Sequence[str]) -> str:

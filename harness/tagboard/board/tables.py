@@ -1,14 +1,15 @@
 """What a report says, as tables of plain text that any format can lay out."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
 
 from tagboard.board import notes, wording
 from tagboard.board.boards import Board, Row
+from tagboard.board.curves import Curve
 from tagboard.board.gains import Fusion, Gain
 from tagboard.board.leaderboard import Leaderboard
-from tagboard.board.measures import Mark, Measured, Missing
+from tagboard.board.measures import Measured, Missing
 from tagboard.board.suites import Suite, SuiteFusion, SuiteRow
+from tagboard.board.table import Table, marked
 from tagboard.board.wording import ABSENT, metric_name
 from tagboard.metrics.equations import AXES, Axis
 from tagboard.schema.versions import RUNS
@@ -17,24 +18,13 @@ _RANK_COLUMNS = ["#", "Could rank"]
 _GAIN_COLUMNS = ["ΔSSP", "95% interval", "Verdict"]
 
 
-@dataclass(frozen=True)
-class Table:
-    title: str
-    columns: Sequence[str]
-    alignment: str
-    """A letter per column: l for words, r for numbers."""
-    rows: Sequence[Sequence[str]]
-    notes: Sequence[str] = ()
-    stressed: Collection[int] = ()
-    """The positions of the rows that the reader asked for."""
-
-
 def report_tables(leaderboard: Leaderboard, titles: bool) -> Iterator[Table]:
     """With `titles`, entries go by their titles rather than their names."""
     for suite in leaderboard.suites:
         yield from suite_tables(suite, titles)
     for board in leaderboard.boards:
         yield from board_tables(board, titles)
+    yield from (curve_table(curve, titles) for curve in leaderboard.curves)
     yield from transfer_tables(leaderboard)
 
 
@@ -165,19 +155,6 @@ def standings(board: Board, focus: Collection[str], rows: Sequence[Row] | None =
     return marked(table, [row.marks for row in rows])
 
 
-def marked(table: Table, marks: Sequence[Sequence[Mark]]) -> Table:
-    """With each row's marks, and what they mean. One that every row has is said once, below the table."""
-    used = [mark for mark in wording.MARKS if any(mark in own for own in marks)]
-    common = [mark for mark in used if all(mark in own for own in marks)]
-    key = [f"{'Every row' if mark in common else mark.capitalize()}: {wording.MARKS[mark]}." for mark in used]
-    table = replace(table, notes=[*table.notes, *key])
-    if used == common:
-        return table
-    cells = (", ".join(mark for mark in own if mark not in common) for own in marks)
-    rows = [[*row, cell] for row, cell in zip(table.rows, cells, strict=True)]
-    return replace(table, columns=[*table.columns, "Note"], alignment=f"{table.alignment}l", rows=rows)
-
-
 def profile_table(board: Board, row: Row) -> Table:
     """One entry's seven measures and, for a fusion entry, its gain on each."""
     fusion = row.fusion
@@ -202,6 +179,21 @@ def profile_table(board: Board, row: Row) -> Table:
     remarks = [wording.verdict_sentence(fusion)] if fusion else []
     remarks += [f"No {', '.join(names)}: {reason}." for reason, names in reasons.items()]
     return Table(f"{row.name} on {board.label}", columns, "llrrrl"[: len(columns)], lines, remarks)
+
+
+def curve_table(curve: Curve, titles: bool) -> Table:
+    first, *_ = boards = curve.boards
+    short = [bool(getattr(board.split, "unfilled_classes", ())) for board in boards]
+    rows = {name: [board.by_name[name] for board in boards if name in board.by_name] for name in curve.lines}
+    sample = f", sample of {first.sample:,}" if first.sample else ""
+    table = Table(
+        f"{wording.TASK_NAMES[first.task]} on {first.label}{sample}: {metric_name(first.headline)} by labels a class",
+        ["Entry", *(f"{count}{' (short)' * unfilled}" for count, unfilled in zip(curve.shots, short, strict=True))],
+        "l" + "r" * len(boards),
+        [[label(rows[name][0], titles), *map(wording.score, scores)] for name, scores in curve.lines.items()],
+        ["Short: some class has fewer labels than that."] * any(short),
+    )
+    return marked(table, [[mark for row in own for mark in row.marks] for own in rows.values()])
 
 
 def transfer_tables(leaderboard: Leaderboard) -> Iterator[Table]:

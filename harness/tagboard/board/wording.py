@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from tagboard.board.boards import Board, Row
+from tagboard.board.curves import shots
 from tagboard.board.dominance import Duel
 from tagboard.board.gains import Fusion, Gain
 from tagboard.board.measures import Contestant, Mark, Measured, Missing
@@ -44,10 +45,11 @@ VERDICTS: dict[Verdict, str] = {
     "no gain": "No gain: whatever fusion adds is under a point.",
     "unclear": "Unclear whether fusion helped: the interval holds both 0 and a gain of a point.",
 }
-VERDICT_RULE = (
-    "ΔSSP is the lead over the strongest baseline, in points. The verdict is read from its interval: "
-    "gain if it is all above 0, loss if all below 0, no gain if all below +1, else unclear."
+INTERVAL_RULE = (
+    "The verdict is read from the interval: gain if it is all above 0, loss if all below 0, "
+    "no gain if all below +1, else unclear."
 )
+VERDICT_RULE = f"ΔSSP is the lead over the strongest baseline, in points. {INTERVAL_RULE}"
 RANK_RULE = (
     "# is the position by mean. An entry could rank anywhere from 1 + the entries clearly above it "
     "to last less those clearly below it (paired t, 95%, Holm-adjusted)."
@@ -95,8 +97,8 @@ def _metric_words(metric: str) -> list[str]:
 
 
 def setting_meaning(task: Task, setting: str) -> str:
-    if (shots := setting.removesuffix("-shot")).isdigit():
-        return f"The model has {counted(int(shots), 'labelled node')} of each class, and as many to validate on."
+    if count := shots(setting):
+        return f"The model has {counted(count, 'labelled node')} of each class, and as many to validate on."
     return _SETTINGS.get((task, setting), "")
 
 

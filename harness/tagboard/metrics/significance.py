@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
@@ -95,6 +96,16 @@ def floored(difference: Difference | None, queries: int) -> Difference | None:
         return None
     variance = max(difference.variance, _LEAST_VARIANCE_PER_QUERY / queries)
     return Difference(difference.mean, variance, difference.freedom)
+
+
+def macro_f1_shares(labels: NDArray, predicted: NDArray) -> NDArray:
+    """A value per query whose mean is macro F1 and whose spread gives its error, by the delta method."""
+    classes = max(labels.max(), predicted.max()) + 1
+    right = labels == predicted
+    occurrences = np.bincount(labels, minlength=classes) + np.bincount(predicted, minlength=classes)
+    f1 = 2 * np.bincount(labels[right], minlength=classes) / np.maximum(occurrences, 1)
+    pull = sum((right - f1[each]) / occurrences[each] for each in (labels, predicted))
+    return (f1.sum() + len(labels) * pull) / np.count_nonzero(occurrences)
 
 
 def averaged(differences: Sequence[Difference]) -> Difference:
