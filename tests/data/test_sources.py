@@ -1,5 +1,9 @@
 import hashlib
+import signal
+import subprocess
+import sys
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -82,6 +86,29 @@ def test_a_page_is_refused_even_without_a_checksum(server):
     server.replies = [PAGE] * 3
     with pytest.raises(TagboardError, match="a web page"):
         fetch("toy", Source("edges.csv", server.url))
+
+
+def test_an_archived_copy_serves_when_the_address_is_gone(server):
+    server.replies = [404, CONTENT]
+    assert fetch("toy", replace(server.source, archived=f"{server.url}/archive")).read_bytes() == CONTENT
+    assert server.paths == ["/upstream", "/archive"]
+
+
+def test_what_a_killed_download_left_goes_with_the_next_even_if_that_fails(server, tmp_path):
+    code = "from tagboard.data.sources import downloaded; import signal\n"
+    code += "downloaded('toy', 'edges.csv', lambda path: (path.write_text('1,'), signal.raise_signal(signal.SIGKILL)))"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == -signal.SIGKILL
+    assert list(tmp_path.rglob("*.part"))
+    server.replies = [404]
+    with pytest.raises(TagboardError):
+        fetch("toy", server.source)
+    assert not list(tmp_path.rglob("*.part"))
+
+
+def test_a_damaged_download_is_replaced(server):
+    server.replies = [CONTENT, CONTENT]
+    fetch("toy", server.source).write_bytes(CONTENT[::-1])
+    assert fetch("toy", server.source).read_bytes() == CONTENT
 
 
 def test_git_blob_ids(tmp_path):

@@ -32,6 +32,8 @@ class Source:
     """Its git object id, where that is all that is known."""
     by_hand: str = ""
     """Without an address, how to get it."""
+    archived: str | None = None
+    """A second address, for when the first is gone."""
 
     def pinned(self, sha256: str | None) -> Source:
         return replace(self, sha256=self.sha256 or sha256)
@@ -50,6 +52,13 @@ class Source:
 def on_github(repository: str, commit: str, path: str, **checksum: str) -> Source:
     url = f"https://raw.githubusercontent.com/{repository}/{commit}/{path}"
     return Source(path.rpartition("/")[2], url, **checksum)
+
+
+def off_branch(repository: str, commit: str, path: str, *, blob: str, sha256: str | None = None) -> Source:
+    """A file that a rewritten history left behind. GitHub serves it only for as long as a pull request holds the
+    commit, whereas Software Heritage finds a file by its content."""
+    archived = f"https://archive.softwareheritage.org/api/1/content/sha1_git:{blob}/raw/"
+    return replace(on_github(repository, commit, path), sha256=sha256, blob=blob, archived=archived)
 
 
 def unpinned(url: str) -> Source:
@@ -99,7 +108,7 @@ def fetch(dataset: str, source: Source) -> Path:
     mirror, urls = _mirror(), in_mirror(dataset, source.name)
     if mirror and not urls and not (path := Path(mirror).expanduser() / dataset / source.name).exists():
         failures.append(f"{path}: no such file")
-    for url in filter(None, [*urls, source.url]):
+    for url in filter(None, [*urls, source.url, source.archived]):
         try:
             return downloaded(dataset, source.name, partial(download, url, source))
         except Unavailable as failure:

@@ -34,6 +34,19 @@ def test_real_sources_give_the_locked_content_and_splits(mirror, name, classes, 
     assert locked(name).files == {file.name: file.sha256 for file in CATALOG[name].files}
 
 
+@pytest.mark.parametrize("name", SUITES["open"])
+def test_real_repositories_give_the_locked_content_and_splits(mirror, name):
+    if CATALOG[name].whereabouts() != "files at hand":
+        pytest.skip(f"the mirror lacks {name}")
+    assert "split digests match the lock" in verify(name)
+
+
+def test_every_graph_of_the_board_is_locked_and_the_open_ones_have_a_licence():
+    assert SUITES["board"] == SUITES["core"] + SUITES["open"]
+    assert all(map(locked, SUITES["board"]))
+    assert [CATALOG[name].info.license == "not stated" for name in SUITES["board"]] == [True] * 2 + [False] * 4
+
+
 def test_cora_is_repaired(mirror):
     texts = store.load("cora").texts
     assert texts.count("") == 1
@@ -41,7 +54,7 @@ def test_cora_is_repaired(mirror):
 
 
 def test_pubmeds_real_citations(mirror):
-    edges = read_citations(fetch("pubmed", replace(CATALOG["pubmed"].files[2], url=None)))
+    edges = read_citations(fetch("pubmed", replace(CATALOG["pubmed"].files[2], url=None, archived=None)))
     pairs = {frozenset(pair) for pair in zip(edges["source"], edges["target"], strict=True)}
     assert (len(frozenset().union(*pairs)), sum(len(pair) == 2 for pair in pairs)) == (19_717, 44_324)
 

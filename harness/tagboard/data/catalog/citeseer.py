@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from tagboard.data.catalog.entry import CatalogEntry, Tables
-from tagboard.data.sources import on_github
+from tagboard.data.sources import off_branch
 from tagboard.schema.dataset import DatasetInfo
 
+# Only refs/pull/1/head reaches this commit, and no branch of TAPE has these files.
 _TAPE = ("XiaoxinHe/TAPE", "331e61664be928847af439b27de661eb8f182205")
 _CLASSES = {
     "Agents": "Agents",
@@ -38,14 +39,16 @@ ENTRIES = (
         ),
         read,
         (
-            on_github(
+            off_branch(
                 *_TAPE,
                 "dataset/CiteSeer-Orig/citeseer_texts.txt",
+                blob="aca503ae9caa4eab17781daad18b552dedfbed5d",
                 sha256="9070723640766aaa09875ce72397a4325feecac968ed9fb44152820b651f1f17",
             ),
-            on_github(
+            off_branch(
                 *_TAPE,
                 "dataset/CiteSeer-Orig/citeseer.cites",
+                blob="84a67da4e52da6164f68dba8dccbacbbfb891dcc",
                 sha256="cd9730630eaaa745058c2cd2cce6b9afb79ca71278a479aebec55f4cf5eb7f30",
             ),
         ),

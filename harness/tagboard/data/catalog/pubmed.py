@@ -4,9 +4,10 @@ import json
 from pathlib import Path
 
 from tagboard.data.catalog.entry import CatalogEntry, Columns, Tables
-from tagboard.data.sources import on_github
+from tagboard.data.sources import off_branch
 from tagboard.schema.dataset import DatasetInfo
 
+# Only refs/pull/1/head reaches this commit, and no branch of TAPE has these files.
 _TAPE = ("XiaoxinHe/TAPE", "331e61664be928847af439b27de661eb8f182205")
 _CLASSES = {
     "label=1": "Diabetes Mellitus, Experimental",
@@ -48,15 +49,16 @@ ENTRIES = (
         ),
         read,
         (
-            on_github(*_TAPE, "dataset/Pubmed-Diabetes/pubmed.json", blob="5907f2c938f10339f2f2f3a2740824d3c8eee12d"),
-            on_github(
+            off_branch(*_TAPE, "dataset/Pubmed-Diabetes/pubmed.json", blob="5907f2c938f10339f2f2f3a2740824d3c8eee12d"),
+            off_branch(
                 *_TAPE,
                 "dataset/Pubmed-Diabetes/data/Pubmed-Diabetes.NODE.paper.tab",
                 blob="99c58208ab8447cee8504f7c9f832112b1fda1e7",
             ),
-            on_github(
+            off_branch(
                 *_TAPE,
                 "dataset/Pubmed-Diabetes/data/Pubmed-Diabetes.DIRECTED.cites.tab",
+                blob="477ea7c18c80fa404ce0177eddd460c4e845173d",
                 sha256="5f8d710649f2808b2ffe73dfe9ab9ce7b06da2ccfe3fd3d6660520a8e4ae2141",
             ),
         ),
