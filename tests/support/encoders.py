@@ -13,6 +13,10 @@ from tagboard.contract import Graph, TokenStates
 
 MINILM = {"model": "sentence-transformers/all-MiniLM-L6-v2", "revision": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"}
 SMOLLM = {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "revision": "12fd25f77366fa6b3b4b768ec3050bf629380bac"}
+CHAT_TEMPLATE = (
+    "w0 w1 w2 {% for message in messages %}query : {{ message['content'] }} [SEP] {% endfor %}"
+    "{% if add_generation_prompt %}w3 :{% endif %}"
+)
 WORDS = ["query", ":", *(f"w{number}" for number in range(40))]
 
 
@@ -21,27 +25,38 @@ def some_texts(count, longest=40, seed=0):
     return [" ".join(random.choice(WORDS[2:], random.integers(1, longest))) for _ in range(count)]
 
 
-def tiny_model(folder, kind="bert", **settings):
-    """Saves a model of transformers' type `kind` with a tokenizer. Its weights are large, so that attention matters."""
-    import torch
-    from tokenizers import Tokenizer, models, pre_tokenizers, processors
-    from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, PreTrainedTokenizerFast
+def tiny_model(folder, kind="bert", head=None, chat_template=None, **settings):
+    """Saves a model of transformers' type `kind` with a tokenizer. Its weights are large, so that attention matters.
 
+    `head` is "CausalLM", "Seq2SeqLM" or "SequenceClassification".
+    """
+    import torch
+    import transformers
+    from tokenizers import Tokenizer, models, pre_tokenizers, processors
+    from transformers import AutoConfig, PreTrainedTokenizerFast
+
+    head = head or ("CausalLM" if kind == "llama" else None)
     vocabulary = {word: index for index, word in enumerate(["[CLS]", "[PAD]", "[SEP]", "[UNK]", *WORDS])}
     tokenizer = Tokenizer(models.WordLevel(vocabulary, "[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    if kind != "llama":
+    if head != "CausalLM":
         ends = [("[CLS]", 0), ("[SEP]", 2)]
-        tokenizer.post_processor = processors.TemplateProcessing("[CLS] $A [SEP]", special_tokens=ends)
+        tokenizer.post_processor = processors.TemplateProcessing(
+            "[CLS] $A [SEP]", "[CLS] $A [SEP] $B:1 [SEP]:1", special_tokens=ends
+        )
     PreTrainedTokenizerFast(
-        tokenizer_object=tokenizer, pad_token="[PAD]", eos_token="[SEP]", model_max_length=200
+        tokenizer_object=tokenizer,
+        pad_token="[PAD]",
+        eos_token="[SEP]",
+        model_max_length=200,
+        chat_template=chat_template,
     ).save_pretrained(folder)
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 64}
     config = AutoConfig.for_model(
         kind, vocab_size=len(vocabulary), max_position_embeddings=202, pad_token_id=1, **sizes | settings
     )
     torch.manual_seed(0)
-    model = (AutoModelForCausalLM if kind == "llama" else AutoModel).from_config(config)
+    model = getattr(transformers, f"AutoModelFor{head}" if head else "AutoModel").from_config(config)
     with torch.no_grad():
         for weight in model.parameters():
             weight.add_(torch.randn_like(weight) * 0.2)

@@ -16,6 +16,8 @@ SECTIONS = {
     "words": "word counts",
     "embeddings": "encoders' vectors",
     "token-states": "the input of encoders' last blocks",
+    "prompts": "local language models' replies",
+    "paid-prompts": "endpoints' replies; cleared only when named",
     "questions": "splits, negatives and probes",
     "requirements": "packages that entries require",
     "runs": "sandboxed runs' working files",
@@ -36,9 +38,9 @@ def command(context: click.Context) -> None:
 @command.command("clear")
 @click.argument("sections", nargs=-1, type=click.Choice(list(SECTIONS)), metavar="[SECTION]...")
 def clear(sections: tuple[str, ...]) -> None:
-    """Delete these caches, or all, while no run is going. Only what Tagboard put there goes."""
+    """Delete these caches, or all but paid-prompts, while no run is going. Only what Tagboard put there goes."""
     freed = 0
-    for section in map(cache_dir, sections or SECTIONS):
+    for section in map(cache_dir, sections or [each for each in SECTIONS if each != "paid-prompts"]):
         for folder in list(_own_folders(section)):
             freed += _size(folder)
             _delete(folder, section)

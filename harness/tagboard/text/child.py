@@ -15,6 +15,7 @@ import numpy as np
 
 from tagboard.errors import TagboardError
 from tagboard.text.hardware import peak_memory_bytes
+from tagboard.text.keys import without_keys
 from tagboard.wire import Wire
 
 type Confine = Callable[..., list[str]]
@@ -22,7 +23,6 @@ type Confine = Callable[..., list[str]]
 type Event = dict[str, Any]
 """Its values are JSON or arrays."""
 
-KEY_PREFIX = "TAGBOARD_KEY_"
 _MAX_MESSAGE_BYTES = 2**32
 _ENVIRONMENT = {
     "HF_HUB_OFFLINE": "1",
@@ -64,6 +64,11 @@ class Child:
                     raise TagboardError(self._last_words()) from None
                 raise
 
+    def stop(self) -> None:
+        """From any thread: a call that is under way fails."""
+        if self._wire:
+            self._process.kill()
+
     def close(self) -> None:
         self._wire = None
         self._stack.close()
@@ -73,17 +78,16 @@ class Child:
         if self._confine:
             threads = {name: os.environ[name] for name in ["OMP_NUM_THREADS"] if name in os.environ}
             command = self._confine(command, [self._folder], [], environment=_ENVIRONMENT | threads)
-        environment = {name: value for name, value in os.environ.items() if not name.startswith(KEY_PREFIX)}
+        environment = without_keys(os.environ) | _ENVIRONMENT
         ours, theirs = socket.socketpair()
-        self._wire = Wire(self._stack.enter_context(ours), _MAX_MESSAGE_BYTES)
+        self._stack.enter_context(ours)
         self._log = self._stack.enter_context(tempfile.TemporaryFile("w+", errors="replace"))  # noqa: SIM115
         with theirs:
             self._process = self._stack.enter_context(
-                subprocess.Popen(
-                    command, stdin=theirs.fileno(), stdout=self._log, stderr=self._log, env=environment | _ENVIRONMENT
-                )
+                subprocess.Popen(command, stdin=theirs.fileno(), stdout=self._log, stderr=self._log, env=environment)
             )
         self._stack.callback(self._process.kill)
+        self._wire = Wire(ours, _MAX_MESSAGE_BYTES)
         self._wire.send(self._settings)
         return self._wire
 
