@@ -1,6 +1,6 @@
 from tagboard.site.method import render_method
 
-PAGE = "## Gains, `profile` and ranks\n[a](board.md#ranks) [b](../README.md) [c](#top) [d](measures.md#x) [e](https://e.org)"
+PAGE = "## Gains, `profile` and ranks\n[a](board.md#ranks) [b](../README.md) [c](#top) [d](verdicts.md#x) [e](https://e.org)"
 
 
 def test_headings_get_githubs_anchors():
@@ -8,7 +8,7 @@ def test_headings_get_githubs_anchors():
 
 
 def test_links_to_other_files_are_plain_text_without_a_repository():
-    links = '<p>a b <a href="#top">c</a> <a href="#x">d</a> <a href="https://e.org">e</a></p>'
+    links = '<p>a b <a href="#top">c</a> <a href="verdicts.html#x">d</a> <a href="https://e.org">e</a></p>'
     assert links in render_method(PAGE, None).html
 
 

@@ -29,17 +29,16 @@ def chromium():
 
 @contextmanager
 def watched_page(browser, home, **settings):
-    """Fails at the end if the page logged an error, missed a file, or asked for anything outside `home`."""
+    """A page, and a list of the errors that it logs, the files that it misses and its requests outside `home`."""
     faults = []
     with browser.new_context(**settings) as context:
         context.set_default_timeout(60_000)
         page = context.new_page()
         page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("request", lambda request: request.url.startswith(home) or faults.append(f"left for {request.url}"))
+        page.on("request", lambda request: request.url.startswith((home, "blob:")) or faults.append(f"left for {request.url}"))
         page.on("response", lambda response: response.status < 400 or faults.append(f"no {response.url}"))
-        yield page
-    assert not faults, faults
+        yield page, faults
 
 
 class QuietHandler(SimpleHTTPRequestHandler):

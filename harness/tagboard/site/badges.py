@@ -1,16 +1,16 @@
 """What an entry's badge says."""
 
-from tagboard.board import wording
-from tagboard.board.leaderboard import Leaderboard
+from collections.abc import Sequence
+
+from tagboard.site.navigation import Problem, graphs_name
 
 
-def badge_text(leaderboard: Leaderboard, name: str) -> str:
-    """The entry's place in its first suite, or else on its first board: never simply its best."""
-    for suite in leaderboard.suites:
-        for line in suite.rows:
-            if line.name == name:
-                return f"{suite.task} · {suite.name} · rank {line.rank} of {len(suite.rows)}"
-    for board, row in leaderboard.entries[name]:
-        if row.rank and row.contestant.runs > 1:
-            return f"{board.task} · {board.label} · rank {row.rank} of {board.ranked}"
-    return wording.counted(len(leaderboard.entries[name]), "partial result")
+def badge_text(problems: Sequence[Problem], name: str) -> str:
+    """The entry's place in its first problem, with the places that chance leaves open."""
+    for problem in problems:
+        if place := problem.place_of(name):
+            setting = [] if problem.setting == "standard" else [problem.setting]
+            could_be = f" (could be {place.rank.range})" if place.rank.tied else ""
+            rank = f"rank {place.rank} of {place.among}{could_be}"
+            return " · ".join([problem.task, *setting, graphs_name(place.ranking), rank])
+    return "partial results"

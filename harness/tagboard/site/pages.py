@@ -1,155 +1,191 @@
 """Renders every file of the site, in memory."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from tagboard import __version__
-from tagboard.board import tables, wording
-from tagboard.board.boards import Board
-from tagboard.board.exports import as_csv, as_json
-from tagboard.board.gains import Gain
-from tagboard.board.layout import as_latex
+from tagboard.board import notes
+from tagboard.board.boards import Board, Row
+from tagboard.board.conclusions import plain_sentences
+from tagboard.board.curves import Curve
+from tagboard.board.findings import Finding
 from tagboard.board.leaderboard import Leaderboard
-from tagboard.board.measures import HIGHER_IS_BETTER, Missing, why_missing
-from tagboard.board.report import LATEX_PREFACE, report
+from tagboard.board.suites import Suite
 from tagboard.files import digest_of, visible_files
-from tagboard.metrics.equations import AXES
+from tagboard.metrics.equations import Axis
 from tagboard.paths import bundled
 from tagboard.schema.json_schemas import schema_files
-from tagboard.schema.manifest import Manifest
-from tagboard.schema.versions import PROTOCOL_VERSION, RUNS
-from tagboard.site import addresses, quantities
+from tagboard.site import addresses, curves, method
 from tagboard.site.badges import badge_text
 from tagboard.site.comparisons import pairs
-from tagboard.site.method import render_method
+from tagboard.site.downloads import Offer, factsheet_files, result_files
+from tagboard.site.front import front_of
+from tagboard.site.navigation import Problem, Ranking, problems_of, switcher
 from tagboard.site.plots import cost_plots, homophily_plots
-from tagboard.site.radar import measure_radar, profile_radars
+from tagboard.site.radar import Radar, measure_radar, profile_radars
+from tagboard.site.scales import Scale, gain_scale
 from tagboard.site.statistics import statistics_table
+from tagboard.site.templating import environment, language_models
+from tagboard.site.wins import wins_of
+
+type Page = tuple[str, str, dict[str, Any]]
+"""Its path, its template, and what that needs."""
 
 _STATIC = Path(__file__).with_name("static")
 
 
-def render_site(leaderboard: Leaderboard, repository: str | None, url: str | None) -> dict[str, bytes]:
+def render_site(
+    leaderboard: Leaderboard, repository: str | None, url: str | None, graphs: Sequence[Offer] = ()
+) -> dict[str, bytes]:
     """By path from the site's top folder."""
-    factsheets = {
-        addresses.factsheet(board, row): row.sheet.model_dump_json()
-        for board in leaderboard.boards
-        for row in board.rows
-    }
+    factsheets = factsheet_files(leaderboard.boards)
+    problems = problems_of(leaderboard)
     dates = [row.sheet.provenance.date for board in leaderboard.boards for row in board.rows]
-    environment = _environment(
+    templates = environment(
         leaderboard=leaderboard,
+        problems=problems,
+        mirrored={graph.info.name: graph for graph in graphs},
         repository=repository,
         url=url,
         snapshot=digest_of(factsheets.values())[:12],
         latest=max(dates, default=None),
     )
-    texts = factsheets | dict(_downloads(leaderboard))
-    for path, template, context in _pages(leaderboard, repository):
-        root = "../" * path.count("/")
-        texts[path] = environment.get_template(template).render(context, root=root)
-    files = {path: text.encode() for path, text in texts.items()}
-    return files | {f"static/{file.name}": file.read_bytes() for file in visible_files(_STATIC)}
-
-
-def _pages(leaderboard: Leaderboard, repository: str | None) -> Iterator[tuple[str, str, dict[str, Any]]]:
-    boards = leaderboard.boards
-    radars = profile_radars(boards)
-    datasets: dict[str, list[Board]] = defaultdict(list)
-    for board in boards:
-        datasets[addresses.dataset_page(board)].append(board)
-    # Link prediction may use only a component of the graph.
-    wholes = (max(own, key=lambda board: board.dataset.nodes) for own in datasets.values())
-    overview = sorted(wholes, key=lambda board: (board.dataset.nodes, board.label))
-    verdicts = Counter(row.fusion.verdict for board in boards for row in board.rows if row.fusion)
-    # On the front page, a suite stands for a board if it holds most of its entries.
-    summarised = [
-        board for suite in leaderboard.suites for board in suite.boards if 2 * len(suite.rows) > len(board.rows)
-    ]
-    method = render_method((bundled("docs") / "measures.md").read_text(encoding="utf-8"), repository)
-
-    yield "index.html", "index.html", {"verdicts": verdicts, "datasets": overview, "summarised": summarised}
-    yield "entries.html", "entries.html", {}
-    yield (
-        "datasets.html",
-        "datasets.html",
-        {"overview": overview, "datasets": datasets, "plots": homophily_plots(overview)},
+    texts = factsheets | dict(result_files(leaderboard))
+    for path, template, context in (
+        *_general_pages(leaderboard, problems, repository),
+        *_ranking_pages(leaderboard, problems, texts),
+        *_entry_pages(leaderboard, problems),
+        *_dataset_pages(leaderboard),
+    ):
+        texts[path] = templates.get_template(template).render(context, root="../" * path.count("/"))
+    return (
+        {path: text.encode() for path, text in texts.items()}
+        | {f"static/{file.name}": file.read_bytes() for file in visible_files(_STATIC)}
+        | {path: content for graph in graphs for path, content in graph.files.items()}
     )
-    yield "method.html", "method.html", {"method": method}
+
+
+def _general_pages(leaderboard: Leaderboard, problems: Sequence[Problem], repository: str | None) -> Iterator[Page]:
+    front = {"front": front_of(leaderboard, problems), "curves": list(map(curves.by_kind, leaderboard.curves))}
+    yield "index.html", "index.html", front
     yield "downloads.html", "downloads.html", {"schemas": list(schema_files())}
-    for board in boards:
-        yield addresses.board_page(board), "board.html", {"board": board, "plots": cost_plots(board), **_filters(board)}
-        drawn = {"profiles": radars[board], "measures": measure_radar(board)}
-        yield addresses.compare_page(board), "compare.html", {"board": board, "pairs": pairs(board), **drawn}
-    for name, results in leaderboard.entries.items():
-        entry = max((row.sheet for _, row in results), key=lambda sheet: sheet.provenance.date).entry
-        badge = badge_text(leaderboard, name)
-        yield (
-            addresses.entry_page(name),
-            "entry.html",
-            {"entry": entry, "results": results, "radars": radars, "badge": badge},
-        )
-        yield addresses.badge(name), "badge.svg", {"text": badge}
-    for path, own in datasets.items():
-        yield path, "dataset.html", {"boards": own, "statistics": statistics_table([board.dataset for board in own])}
-
-
-def _filters(board: Board) -> dict[str, list[tuple[str, str]]]:
-    """The value and name of each choice."""
-    entries = [row.sheet.entry for row in board.rows]
-    models = {model for entry in entries for model in _language_models(entry)}
-    return {
-        "families": sorted({(entry.family, entry.family) for entry in entries if entry.family}),
-        "encoders": sorted(((model, model.rpartition("/")[2]) for model in models), key=lambda pair: pair[::-1]),
+    methods = {
+        path: method.render_method((bundled("docs") / Path(source).name).read_text(encoding="utf-8"), repository)
+        for source, path in method.PAGES.items()
     }
+    for path, page in methods.items():
+        yield path, "method.html", {"method": page, "methods": methods}
 
 
-def _language_models(entry: Manifest) -> list[str]:
-    return [each.model for each in (*entry.encoders.values(), *entry.downloads.values())]
-
-
-def _downloads(leaderboard: Leaderboard) -> Iterator[tuple[str, str]]:
-    for form, suffix in (("csv", "csv"), ("json", "json"), ("latex", "tex")):
-        yield f"downloads/tagboard.{suffix}", report(leaderboard, form)
+def _ranking_pages(leaderboard: Leaderboard, problems: Sequence[Problem], files: Mapping[str, str]) -> Iterator[Page]:
+    rankings = [ranking for problem in problems for ranking in problem.rankings]
+    for suite in leaderboard.suites:
+        fusions = [line.fusion.per_dataset[0] for line in suite.rows if line.fusion]
+        context = _ranking(suite, rankings) | {"suite": suite, "caveats": list(notes.fusion_caveats(fusions))}
+        yield addresses.ranking_page(suite), "suite.html", context
+    radars = profile_radars(leaderboard.boards)
+    curve_of = {board: curve for curve in leaderboard.curves for board in curve.boards}
     for board in leaderboard.boards:
-        yield addresses.download(board, "csv"), as_csv([board])
-        yield addresses.download(board, "json"), as_json([board])
-        latex = "\n".join(map(as_latex, tables.board_tables(board, titles=True)))
-        yield addresses.download(board, "tex"), LATEX_PREFACE + latex
-    for name, text in schema_files().items():
-        yield f"schemas/{name}", text
+        csv = files[addresses.download(board, "csv")].splitlines(keepends=True)
+        context = _ranking(board, rankings) | _board(board, curve_of.get(board)) | {"csv": csv}
+        yield addresses.ranking_page(board), "board.html", context
+        yield addresses.compare_page(board), "compare.html", _compare(board, leaderboard.boards, radars[board])
+        for row in board.rows:
+            context = _factsheet(board, row, radars[board], curve_of.get(board))
+            yield addresses.factsheet(board, row.name), "factsheet.html", context
 
 
-def _environment(**shared: Any) -> Environment:
-    environment = Environment(
-        loader=PackageLoader("tagboard.site"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-    )
-    environment.globals |= shared | {
-        "at": addresses,
-        "say": wording,
-        "unit": quantities,
-        "tables": tables,
-        "why_missing": why_missing,
-        "language_models": _language_models,
-        "AXES": AXES,
-        "HIGHER_IS_BETTER": HIGHER_IS_BETTER,
-        "PROTOCOL_VERSION": PROTOCOL_VERSION,
-        "RUNS": RUNS,
-        "VERSION": __version__,
+def _ranking(ranking: Ranking, rankings: Sequence[Ranking]) -> dict[str, Any]:
+    finding = Finding(ranking.boards, ranking) if isinstance(ranking, Suite) else Finding([ranking])
+    entries = [finding.boards[0].by_name[row.name].sheet.entry for row in ranking.rows]
+    filters: dict[str, dict[str, str]] = {
+        "modality": {entry.modality: entry.modality for entry in entries},
+        "family": {entry.family: entry.family for entry in entries if entry.family},
+        "encoder": {model: model.rpartition("/")[2] for entry in entries for model in language_models(entry)},
     }
-    environment.filters["minus"] = quantities.minus
-    environment.filters["sentence"] = lambda text: f"{text[:1].upper()}{text[1:].rstrip('.')}."
-    environment.tests["missing"] = lambda found: isinstance(found, Missing)
-    environment.tests["gain"] = lambda found: isinstance(found, Gain)
-    environment.policies["json.dumps_kwargs"] = {"sort_keys": True, "separators": (",", ":")}
-    return environment
+    return {
+        "ranking": ranking,
+        "choices": switcher(ranking, rankings),
+        "answer": plain_sentences(finding) if finding.contenders else [],
+        "gains": gain_scale(row.fusion for row in ranking.rows),
+        "filters": {key: sorted(options.items(), key=lambda pair: pair[::-1]) for key, options in filters.items()},
+    }
+
+
+def _other_axes(board: Board) -> list[Axis]:
+    """The measures beside the score that any entry has."""
+    return [axis for axis in board.ranges if axis != "ssp"]
+
+
+def _board(board: Board, curve: Curve | None) -> dict[str, Any]:
+    axes = _other_axes(board)
+    views = {
+        "scores": ("Overview", True),
+        "metrics": ("Metrics", board.metrics[1:]),
+        "measures": ("Measures", axes),
+        "gains": ("Gains", board.has_fusion),
+        "cost": ("Cost", True),
+    }
+    fusions = [row.fusion for row in board.rows if row.fusion]
+    return {
+        "board": board,
+        "axes": axes,
+        "views": {key: name for key, (name, applies) in views.items() if applies},
+        "caveats": [*notes.rank_caveats(board), *notes.fusion_caveats(fusions)],
+        "plots": cost_plots(board),
+        "curve": curve and curves.by_entry(curve, (row.name for row in board.rows if row.rank)),
+    }
+
+
+def _compare(board: Board, boards: Sequence[Board], profiles: Radar) -> dict[str, Any]:
+    return {
+        "board": board,
+        "axes": _other_axes(board),
+        "choices": switcher(board, boards),
+        "pairs": pairs(board),
+        "profiles": profiles,
+        "measures": measure_radar(board),
+        "centred": Scale(-1, 1),
+    }
+
+
+def _factsheet(board: Board, row: Row, radar: Radar, curve: Curve | None) -> dict[str, Any]:
+    wins = wins_of(board, row)
+    beside = (row, wins and wins.rival, board.best_without_lm)
+    return {
+        "board": board,
+        "row": row,
+        "radar": radar,
+        "wins": wins,
+        "caveats": list(notes.fusion_caveats([row.fusion])) if row.fusion else [],
+        "curve": curve and row.rank and curves.by_entry(curve, (each.name for each in beside if each)),
+    }
+
+
+def _entry_pages(leaderboard: Leaderboard, problems: Sequence[Problem]) -> Iterator[Page]:
+    current = {}
+    for name, results in leaderboard.entries.items():
+        rows = [row for _, row in results]
+        current[name] = max(rows, key=lambda row: ("entry changed" not in row.marks, row.sheet.provenance.date))
+        own = [problem for problem in problems if any(name in board.by_name for board in problem.boards)]
+        badge = badge_text(own, name)
+        context = {"current": current[name], "rows": rows, "own_problems": own, "badge": badge}
+        yield addresses.entry_page(name), "entry.html", context
+        yield addresses.badge(name), "badge.svg", {"text": badge}
+    yield "entries.html", "entries.html", {"current": current}
+
+
+def _dataset_pages(leaderboard: Leaderboard) -> Iterator[Page]:
+    datasets: dict[str, list[Board]] = defaultdict(list)
+    for board in leaderboard.boards:
+        datasets[addresses.dataset_page(board)].append(board)
+    for path, boards in datasets.items():
+        # A setting may use only a component of the graph.
+        graphs = list({(board.dataset.digest, board.dataset.nodes): board.dataset for board in boards}.values())
+        own = [curves.by_kind(curve) for curve in leaderboard.curves if curve.boards[0] in boards]
+        context = {"boards": boards, "graphs": graphs, "statistics": statistics_table(graphs), "curves": own}
+        yield path, "dataset.html", context
+    wholes = (max(boards, key=lambda board: board.dataset.nodes) for boards in datasets.values())
+    overview = sorted(wholes, key=lambda board: (board.dataset.nodes, board.label))
+    yield "datasets.html", "datasets.html", {"overview": overview, "plots": homophily_plots(overview)}

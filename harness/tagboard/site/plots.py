@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from tagboard.board import wording
 from tagboard.board.boards import Board
-from tagboard.schema.factsheet import Cost
+from tagboard.board.measures import Contestant
 from tagboard.site import addresses, quantities
 from tagboard.site.scatter import Datum, Scatter, scatter
 
-_WIDE, _NARROW = (1080, 480), (340, 400)
+_WIDE, _NARROW = (1080, 420), (320, 340)
+# An entry that fits nothing takes microseconds, which would push all the others into a corner.
+_INSTANT = 0.1
 
 
 @dataclass(frozen=True)
@@ -24,23 +26,44 @@ class Plot:
     left_out: int
 
 
-_COSTS: list[tuple[str, str, str, Callable[[Cost], float | None], Callable[[float], str]]] = [
+def _fit_seconds(contestant: Contestant) -> float | None:
+    seconds = contestant.seconds_from_text
+    return None if seconds is None else max(seconds, _INSTANT)
+
+
+def _fit_text(seconds: float) -> str:
+    if seconds > _INSTANT:
+        return quantities.seconds(seconds)
+    return f"≤\xa0{quantities.seconds(seconds)}" if seconds == _INSTANT else ""
+
+
+def _multiple(overhead: float | None) -> float | None:
+    return None if overhead is None else overhead + 1
+
+
+_COSTS: list[tuple[str, str, str, Callable[[Contestant], float | None], Callable[[float], str]]] = [
+    ("fit", "Fit", "Time to fit, from raw text", _fit_seconds, _fit_text),
     (
         "cold",
-        "Cold time",
+        "Inference",
         "Inference from raw text, × a GCN's time",
-        lambda cost: None if cost.overhead_ratio is None else cost.overhead_ratio + 1,
+        lambda who: _multiple(who.sheet.cost.overhead_ratio),
         quantities.times,
     ),
     (
         "warm",
-        "Warm time",
-        "Inference with features at hand, × a GCN's time",
-        lambda cost: None if cost.warm_overhead_ratio is None else cost.warm_overhead_ratio + 1,
+        "Cached inference",
+        "Inference with cached features, × a GCN's time",
+        lambda who: _multiple(who.sheet.cost.warm_overhead_ratio),
         quantities.times,
     ),
-    ("parameters", "Parameters", "Parameters, encoders included", quantities.parameters, quantities.count),
-    ("fit", "Fit time", "Time to fit", lambda cost: cost.fit_seconds, quantities.seconds),
+    (
+        "parameters",
+        "Parameters",
+        "Parameters, encoders included",
+        lambda who: quantities.parameters(who.sheet.cost),
+        quantities.count,
+    ),
 ]
 _HOMOPHILIES = [
     ("label_homophily", "Labels", "Edges within a class, %", (0, 100)),
@@ -58,11 +81,11 @@ def cost_plots(board: Board) -> list[Plot]:
                 cost,
                 100 * score.mean,
                 row.sheet.entry.modality,
-                addresses.entry_page(row.name, board),
-                f"{row.sheet.entry.title}: {metric} {wording.score(score)}, {name.lower()} {x_text(cost)}",
+                addresses.factsheet(board, row.name),
+                f"{row.title}: {metric} {wording.score(score)}, {name.lower()} {x_text(cost)}",
             )
             for row in board.rows
-            if (score := row.contestant.headline) and (cost := cost_of(row.sheet.cost)) and cost > 0
+            if (score := row.contestant.headline) and (cost := cost_of(row.contestant)) and cost > 0
         ]
         if data:
             wide, narrow = (scatter(data, size, x_text, front=True) for size in (_WIDE, _NARROW))

@@ -1,14 +1,16 @@
 """Times, sizes and counts, as the pages print them."""
 
 import json
-import math
+import re
 
+from tagboard.board import wording
 from tagboard.schema.factsheet import Cost
 from tagboard.schema.manifest import Params
 
 
 def minus(numbers: str) -> str:
-    return numbers.replace("-", "−")
+    """With true minus signs. A hyphen in a name stays."""
+    return re.sub(r"(?<![\w=])-", "−", numbers) if "-" in numbers else numbers
 
 
 def figure(value: float) -> str:
@@ -23,12 +25,13 @@ def _in_units(value: float, units: tuple[tuple[float, str], ...]) -> str:
     return f"{figure(value / size)}{unit}"
 
 
-def seconds(time: float) -> str:
-    return _in_units(time, ((1, "\xa0s"), (1e-3, "\xa0ms"), (1e-6, "\xa0µs")))
-
-
 def duration(time: float) -> str:
-    return seconds(time) if time < 60 else _in_units(time, ((3600, "\xa0h"), (60, "\xa0min")))
+    return wording.seconds(time).replace(" ", "\xa0")
+
+
+def seconds(time: float) -> str:
+    """For an axis, whose round values would not be round in minutes."""
+    return duration(time) if time < 60 else f"{figure(time)}\xa0s"
 
 
 def memory(size: float) -> str:
@@ -61,8 +64,3 @@ def statistic(value: bool | int | float) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:,}" if isinstance(value, int) else figure(value)
-
-
-def share(value: float, low: float, high: float) -> float:
-    """How far from `low` to `high`, in percent, for drawing."""
-    return 50.0 if math.isclose(low, high) else round(100 * min(max((value - low) / (high - low), 0), 1), 1)

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagboard.board.dominance import pareto_front
+from tagboard.site.scales import Scale
 
 # Labels are set in an 11 px monospace font, so their size is known without a browser.
 _CHARACTER, _LINE = 6.7, 14.0
 # Kept free around a mark; more to its sides, where another's label would be read as its own.
 _MARK = (8.5, 5.5)
 _LONGEST_LABEL = 26
+_FEWEST_LABELS, _WIDTH_PER_LABEL = 4, 120
 _LEFT, _RIGHT, _TOP, _BOTTOM = 48, 12, 12, 46
 _DIRECTIONS = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (0.7, -0.7), (-0.7, -0.7), (0.7, 0.7), (-0.7, 0.7)])
 _GAPS = (9, 20, 34)
@@ -74,14 +76,15 @@ def scatter(
     """With `front`, lower x and higher y are better. Every x is positive."""
     width, height = size
     left, top, right, bottom = frame = (_LEFT, _TOP, width - _RIGHT, height - _BOTTOM)
-    x_low, x_high = _padded([math.log10(datum.x) for datum in data], least=1.1)
-    y_low, y_high = _padded([*y_covers, *(datum.y for datum in data)], least=2)
+    data = sorted(data, key=lambda datum: datum.x)  # the order in which the arrow keys visit them
+    x_scale = Scale.around((math.log10(datum.x) for datum in data), least=1.1)
+    y_scale = Scale.around([*y_covers, *(datum.y for datum in data)], least=2)
 
     def across(value: float) -> float:
-        return round(left + (math.log10(value) - x_low) / (x_high - x_low) * (right - left), 1)
+        return round(left + x_scale.share(math.log10(value)) / 100 * (right - left), 1)
 
     def down(value: float) -> float:
-        return round(bottom - (value - y_low) / (y_high - y_low) * (bottom - top), 1)
+        return round(bottom - y_scale.share(value) / 100 * (bottom - top), 1)
 
     places = [(across(datum.x), down(datum.y)) for datum in data]
     best = pareto_front([(datum.x, datum.y) for datum in data]) if front else []
@@ -91,41 +94,22 @@ def scatter(
         width,
         height,
         frame,
-        [(across(value), x_text(value)) for value in _log_ticks(x_low, x_high, most=(right - left) // 58)],
-        [(down(value), f"{value:g}") for value in _linear_ticks(y_low, y_high)],
+        [(across(value), x_text(value)) for value in x_scale.log_ticks(most=(right - left) // 62)],
+        [(down(value), f"{value:g}") for value in y_scale.ticks],
         [Mark(datum, *places[index], index in best, labels.get(index)) for index, datum in enumerate(data)],
         f"M{places[best[0]][0]} {places[best[0]][1]}{steps}H{right}" if best else "",
     )
 
 
-def _padded(values: Sequence[float], least: float) -> tuple[float, float]:
-    low, high = min(values), max(values)
-    margin = max((high - low) * 0.08, (least - (high - low)) / 2)
-    return low - margin, high + margin
-
-
-def _linear_ticks(low: float, high: float) -> list[float]:
-    unit = 10 ** math.floor(math.log10((high - low) / 7))
-    step = next(unit * factor for factor in (1, 2, 5, 10) if (high - low) / (unit * factor) <= 7)
-    return [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
-
-
-def _log_ticks(low: float, high: float, most: int) -> list[float]:
-    powers = range(math.floor(low), math.ceil(high) + 1)
-    factors = (1, 2, 5) if (high - low) * 3.4 <= most else (1, 3) if high - low < 2 else (1,)
-    ticks = [factor * 10.0**power for power in powers for factor in factors]
-    ticks = [tick for tick in ticks if low <= math.log10(tick) <= high]
-    return ticks[:: math.ceil(len(ticks) / most) or 1]
-
-
 def _labels(
     places: Sequence[tuple[float, float]], names: Sequence[str], best: Sequence[int], frame: tuple[int, int, int, int]
 ) -> dict[int, Label]:
-    """The front, then the rest from the top, each take the nearest free spot, or are left to their tooltip."""
+    """The front and then the highest of the rest each take the nearest free spot, until the plot has enough to read."""
     centres = np.array(places)
     taken = np.hstack([centres - _MARK, centres + _MARK])
     labels = {}
-    for index in sorted(range(len(names)), key=lambda index: (index not in best, places[index][1])):
+    most = max(len(best), _FEWEST_LABELS + (frame[2] - frame[0]) // _WIDTH_PER_LABEL)
+    for index in sorted(range(len(names)), key=lambda index: (index not in best, places[index][1]))[:most]:
         name = names[index]
         text = name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"
         half = np.array([len(text) * _CHARACTER, _LINE]) / 2

@@ -51,6 +51,9 @@ GROUPS = {
         "median_words": "Median words",
         "max_words": "Most words",
         "class_name_in_text": "Share of texts that name their class",
+        "other_class_name_in_text": "Share that name one other class",
+        "near_duplicates_across_cut": "Share of the newest 20% with an older near-duplicate",
+        "near_duplicates_sampled": "Near-duplicates are from a sample",
         "words_sampled": "Words are from a sample",
     },
 }

@@ -3,20 +3,36 @@
 
 document.documentElement.classList.add("js");
 
+const isPhone = matchMedia("(max-width: 640px)").matches;
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
-/** The view's state lives in the address, so that a link shows others the same view. */
+/** The address is the only state. Controls write to it and views are drawn from it, so the two cannot disagree. */
 const address = {
+  views: [],
   get: (key) => new URLSearchParams(location.search).get(key) ?? "",
-  set(changes) {
+  list: (key) => [...new Set(address.get(key).split(",").filter(Boolean))],
+  /** Changes of one `series` in a row, such as the letters of a search, are one step of the history. */
+  set(changes, series = null) {
     const next = new URL(location.href);
     for (const [key, value] of Object.entries(changes)) {
       if (value) next.searchParams.set(key, value);
       else next.searchParams.delete(key);
     }
-    history.replaceState(null, "", next.href.replaceAll("%2C", ","));
+    const href = next.href.replaceAll("%2C", ",");
+    if (series && history.state === series) history.replaceState(series, "", href);
+    else if (href !== location.href) history.pushState(series, "", href);
+    address.draw();
   },
+  follow(view) {
+    address.views.push(view);
+    view();
+  },
+  draw: () => address.views.forEach((view) => view()),
 };
+addEventListener("popstate", address.draw);
+addEventListener("pageshow", address.draw);
+
+const entriesQuery = (names) => (names.length ? `entries=${names.map(encodeURIComponent)}` : "");
 
 function makeButton(text, className, onClick) {
   const button = Object.assign(document.createElement("button"), { type: "button", textContent: text, className });
@@ -28,65 +44,83 @@ function makeButton(text, className, onClick) {
 function setUpChoice(group) {
   const key = group.dataset.choice;
   const buttons = all("button", group);
-  const show = () => {
-    const chosen = buttons.find((button) => button.value === address.get(key)) ?? buttons[0];
-    for (const button of buttons) button.setAttribute("aria-pressed", button === chosen);
-    for (const part of all(`[data-${key}]`)) part.hidden = !part.dataset[key].split(" ").includes(chosen.value);
-  };
   for (const button of buttons) {
-    button.addEventListener("click", () => {
-      address.set({ [key]: button === buttons[0] ? "" : button.value });
-      show();
-    });
+    button.addEventListener("click", () => address.set({ [key]: button === buttons[0] ? "" : button.value }));
   }
-  show();
+  address.follow(() => {
+    const chosen = buttons.find((button) => button.value === address.get(key)) ?? buttons[0];
+    for (const button of buttons) button.ariaPressed = button === chosen;
+    for (const part of all(`[data-${key}]`)) part.hidden = !part.dataset[key].split(" ").includes(chosen.value);
+  });
 }
 
-function setUpTabs(nav) {
-  const tabs = all("a", nav);
-  const show = () => {
-    const chosen = tabs.find((tab) => tab.hash === location.hash) ?? tabs[0];
-    for (const tab of tabs) {
-      tab.ariaCurrent = tab === chosen ? "true" : null;
-      document.getElementById(tab.hash.slice(1)).hidden = tab !== chosen;
-    }
-  };
-  for (const tab of tabs) {
-    tab.addEventListener("click", (event) => {
-      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-      event.preventDefault();
-      history.replaceState(null, "", tab.hash);
-      show();
-    });
-  }
-  addEventListener("hashchange", show);
-  show();
+/** A button with data-unfolds="x" shows and hides the elements with data-fold="x". What is `roomy-open` folds on a phone alone. */
+function setUpFold(button) {
+  const key = button.dataset.unfolds;
+  if (button.matches(".roomy-open") && !isPhone) return button.remove();
+  button.addEventListener("click", () => {
+    const open = address.list("open");
+    address.set({ open: (open.includes(key) ? open.filter((each) => each !== key) : [...open, key]).join(",") }, "open");
+  });
+  address.follow(() => {
+    const isOpen = address.list("open").includes(key);
+    button.ariaExpanded = isOpen;
+    for (const part of all(`[data-fold="${key}"]`)) part.hidden = !isOpen;
+  });
 }
 
-function setUpFold(card) {
-  const rows = all("tbody tr", card);
-  const later = rows.slice(10);
-  if (later.length < 3) return;
-  const toggle = (button) => {
-    const folded = !later[0].hidden;
-    for (const row of later) row.hidden = folded;
-    button.textContent = folded ? `Show all ${rows.length} entries` : "Show the first 10";
-    button.ariaExpanded = !folded;
-  };
-  toggle(card.appendChild(makeButton("", "unfold", toggle)));
+/** On a phone each row becomes a block, in which a cell repeats its column's name. */
+function setUpStack(table) {
+  const nameOf = (header) => header.dataset.label ?? (header.querySelector("button") ?? header).firstChild?.textContent ?? "";
+  const names = all("thead tr > *", table).map(nameOf);
+  for (const cell of all("tbody td", table)) cell.dataset.label ??= names[cell.cellIndex];
 }
 
-/** A fade shows that there is more to the right. A box that need not scroll stops trying, so that headers can stick. */
+/** A box that scrolls takes the keyboard, and fades where there is more. One that fits lets its headers stick. */
 function setUpScroll(box) {
-  const table = box.firstElementChild;
+  const content = box.firstElementChild;
   const update = () => {
-    box.classList.toggle("fits", table.offsetWidth <= box.offsetWidth);
-    box.classList.toggle("more", box.scrollLeft + box.offsetWidth < table.offsetWidth - 1);
+    const fits = content.offsetWidth <= box.offsetWidth;
+    box.classList.toggle("fits", fits);
+    box.classList.toggle("more", box.scrollLeft + box.offsetWidth < content.offsetWidth - 1);
+    box.tabIndex = fits ? -1 : 0;
   };
   const observer = new ResizeObserver(() => requestAnimationFrame(update));
   observer.observe(box);
-  observer.observe(table);
+  observer.observe(content);
   box.addEventListener("scroll", update, { passive: true });
+}
+
+/** The point nearest to the pointer, or reached by the arrow keys, is named and linked under its plot. */
+function setUpPlot(plot) {
+  const readout = plot.closest("figure").querySelector(".readout");
+  const marks = () => all(".mark:not(.dimmed)", plot);
+  const choose = (mark) => {
+    if (!mark || mark.matches(".chosen")) return;
+    for (const each of all(".mark", plot)) each.classList.toggle("chosen", each === mark);
+    const link = Object.assign(document.createElement("a"), { textContent: mark.querySelector("title").textContent });
+    link.href = mark.getAttribute("href");
+    readout.replaceChildren(link);
+  };
+  const chooseNearest = (event) => {
+    const distance = (mark) => {
+      const { x, y, width, height } = mark.querySelector(".dot").getBoundingClientRect();
+      return Math.hypot(x + width / 2 - event.clientX, y + height / 2 - event.clientY);
+    };
+    const near = marks().map((mark) => [distance(mark), mark]).filter(([gap]) => gap < 40);
+    choose(near.sort(([a], [b]) => a - b)[0]?.[1]);
+  };
+  plot.tabIndex = 0;
+  plot.addEventListener("pointermove", chooseNearest);
+  plot.addEventListener("pointerdown", chooseNearest);
+  plot.addEventListener("keydown", (event) => {
+    const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
+    if (event.key === "Enter") readout.querySelector("a")?.click();
+    if (!step || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    const shown = marks();
+    choose(shown.at((shown.findIndex((mark) => mark.matches(".chosen")) + step) % shown.length));
+  });
 }
 
 function setUpCopy(block) {
@@ -100,8 +134,10 @@ function setUpCopy(block) {
 
 addEventListener("DOMContentLoaded", () => {
   all("[data-choice]").forEach(setUpChoice);
-  all("[data-tabs]").forEach(setUpTabs);
-  all("[data-fold]").forEach(setUpFold);
+  all("[data-unfolds]").forEach(setUpFold);
+  all(".stacked").forEach(setUpStack);
   all(".scroll").forEach(setUpScroll);
+  all(".plot").forEach(setUpPlot);
   all(".code").forEach(setUpCopy);
+  if (isPhone) all("details.roomy-open").forEach((each) => (each.open = false));
 });
