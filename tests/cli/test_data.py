@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from support.own_files import delimited
 from tagboard.cli import main
+from tagboard.data import store
 
 IDS = ["007", "7", "7.0", "NA", "9007199254740993", "http://x/y#z"]
 ADD = ("add", "mine", "--nodes", "nodes.csv", "--edges", "edges.txt")
@@ -61,3 +62,19 @@ def test_a_users_text_stays_text(tmp_path):
     (tmp_path / "nodes.csv").write_text(delimited(["id", "##[x]\x1b[2J"], [(id_, "[bold]") for id_ in IDS]))
     account = data(*ADD, "--label-column", "2")
     assert "'[bold]'" in account and "\x1b" not in account and "##[" not in account
+
+
+def test_no_repeated_option_drops_a_value(tmp_path):
+    (tmp_path / "more.csv").write_text("id,title\nz,Last\n")
+    (tmp_path / "more.txt").write_text("z 7\n")
+    assert "7 nodes, 4 edges" in data(*ADD, "--nodes", "more.csv", "--edges", "more.txt")
+    assert "it takes one value" in data(*ADD, "--force", "--label-column", "label", "--label-column", "text", status=2)
+
+
+def test_what_was_understood_is_shown_and_kept():
+    account = data(*ADD, "--description", "Odd ids", "--credit", "The authors", "--license", "CC0-1.0")
+    assert "  '007': 'text'; class 'a'; linked to '7'" in account
+    assert "Warning: 83% of the texts repeat" in account
+    info = store.describe("mine").info
+    assert (info.description, info.credit, info.license) == ("Odd ids", "The authors", "CC0-1.0")
+    assert info.repairs == ["1 row merged: the same edge again, in either direction."]

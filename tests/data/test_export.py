@@ -1,11 +1,12 @@
 from dataclasses import replace
+from datetime import datetime
 
 import pandas as pd
 import pytest
 
 from support.planted import communities, dataset_of
 from tagboard.data.export import export
-from tagboard.data.importing import from_files
+from tagboard.data.importing import from_files, from_frames
 from tagboard.errors import TagboardError
 
 
@@ -48,3 +49,47 @@ def test_files_are_replaced_only_by_force_and_none_goes_stale(tmp_path):
         export(dataset, (), tmp_path, hard=False, force=False)
     export(dataset, (), tmp_path, hard=False, force=True)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["edges.parquet", "nodes.parquet"]
+
+
+def shop(**more):
+    pairs = [(f"u{user}", f"i{item}") for user in range(20) for item in range(20) if (user * 7 + item) % 9 == 0]
+    return from_frames(edges=pairs, **more)
+
+
+def with_everything_given():
+    ring = [(node, (node + 1) % 30) for node in range(30)]
+    lists = [[(node, (node + step) % 30) for step in (5, 6, 6)] for node, _ in ring[2::3]]
+    edges = {"train": ring[::3], "valid": ring[1::3], "test": ring[2::3]}
+    return from_frames(
+        edges=edges, negatives={"valid": [(0, 9), (0, 9), (4, 4)], "test": lists}, hide_validation_edges=True
+    )
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        shop,
+        lambda: replace(shop(), sides=None),
+        with_everything_given,
+        lambda: dataset_of([(0, 1), (1, 2)], time=[20200101, None, 20191231]),
+        lambda: dataset_of([(0, 1), (1, 2)], time=[datetime(2020, 1, 2, 3, 4, 5, 678), None, datetime(1890, 1, 1)]),
+        lambda: dataset_of([("# a", " b")], text=[" padded ", "e\u0301"], label=["NA", "[x]"]),
+    ],
+)
+def test_whatever_a_dataset_holds_comes_back(tmp_path, make):
+    dataset = make()
+    export(dataset, (), tmp_path, hard=False, force=False)
+    assert from_files(tmp_path / "nodes.parquet", tmp_path / "edges.parquet").digest == dataset.digest
+
+
+@pytest.mark.parametrize("make", [shop, lambda: communities(nodes=100)])
+def test_a_runs_split_comes_back_as_a_given_one(tmp_path, make):
+    def by_id(split):
+        parts = (split.visible, split.valid, split.valid_pool, split.test, split.test_pool)
+        return [sorted(sorted(split.dataset.ids[end] for end in pair) for pair in part) for part in parts]
+
+    dataset = make()
+    export(dataset, ("link",), tmp_path, hard=False, force=False)
+    again = from_files(tmp_path / "nodes.parquet", tmp_path / "link_split_3.parquet")
+    assert by_id(again.link_split()) == by_id(dataset.link_split(3))
+    assert (again.link_split().headline, again.sides is None) == ("mrr_pool", dataset.sides is None)

@@ -3,8 +3,9 @@
 import csv
 import io
 
-from tagboard.data.importing.importer import Origin, import_graph
+from tagboard.data.importing.importer import import_graph
 from tagboard.data.importing.options import Options
+from tagboard.data.importing.rows import Origin
 from tagboard.schema.dataset import DatasetInfo
 
 NODES = [
@@ -27,13 +28,18 @@ NODES_CSV = delimited(["id", "text", "label"], NODES)
 EDGES_CSV = delimited(["source", "target"], EDGES)
 
 
+def saved(path, content):
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
 def imported(folder, nodes=NODES_CSV, edges=EDGES_CSV, **options):
-    """The dataset and the account, from the content of the two files."""
-    for name, content in (("nodes.csv", nodes), ("edges.csv", edges)):
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    chosen = Options(**options)
-    origins = (Origin.file(folder / name, chosen) for name in ("nodes.csv", "edges.csv"))
-    dataset, account = import_graph(DatasetInfo(name="own"), *origins, chosen)
+    """The dataset and the account, from the content of the two files; None leaves one out."""
+    origins = [
+        [] if content is None else [Origin.file(saved(folder / name, content))]
+        for name, content in (("nodes.csv", nodes), ("edges.csv", edges))
+    ]
+    dataset, account = import_graph(DatasetInfo(name="own"), Options(**options), *origins)
     return dataset, "\n".join(account)
 
 
@@ -45,3 +51,20 @@ def content(dataset):
 
 
 CONTENT = ({id_: (text, label) for id_, text, label in NODES}, ["p0-p1", "p0-p4", "p1-p2", "p2-p3"])
+
+# A graph that is large enough for the importer to tell its columns apart by their content.
+BOOKS = [(number, f"Book {number}, in brief", ["crime", "poetry", "travel"][number % 3]) for number in range(1, 17)]
+LOANS = sorted({(number, number % 16 + 1) for number in range(1, 16)} | {(1, 9), (2, 7), (2, 12), (5, 14), (3, 5)})
+NO_LOANS = [(1, 4), (6, 11), (8, 15), (3, 13)]
+BOOKS_CSV = delimited(["id", "text", "label"], BOOKS)
+LOANS_CSV = delimited(["source", "target"], LOANS)
+NEIGHBOURS = {number: [target for source, target in LOANS if source == number] for number, _, _ in BOOKS}
+LIBRARY = (
+    {str(number): (text, label) for number, text, label in BOOKS},
+    sorted("-".join(sorted(map(str, pair))) for pair in LOANS),
+)
+
+
+def lines(pattern, rows):
+    """A line for each row; `{n}` is its number from 0."""
+    return "".join(pattern.format(*row, n=number) + "\n" for number, row in enumerate(rows))

@@ -1,7 +1,7 @@
 """`tagboard data`"""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,8 @@ from typing import Any
 import click
 
 from tagboard.errors import TagboardError
+
+type _PartFile = tuple[Any, str | None]
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _format_option = click.option(
@@ -37,39 +39,107 @@ def list_datasets(form: str) -> None:
     _print_table([("Dataset", "Nodes", "Edges", "Tasks", "Suites", "State", "Lock"), *rows], right=(1, 2))
 
 
+def _once(*names: str, **settings: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """An option that takes one value. Given twice, click would keep the last and drop the other in silence."""
+
+    def only_value(context: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
+        if len(set(values)) > 1:
+            raise click.BadParameter(f"it takes one value, but was given {' and '.join(map(repr, map(str, values)))}.")
+        return values[0] if values else None
+
+    return click.option(*names, multiple=True, callback=only_value, **settings)
+
+
+def _parts_and_files(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[_PartFile]:
+    from tagboard.data.assemble import part_named
+
+    found: list[_PartFile] = []
+    for value in values:
+        part, equals, path = value.partition("=")
+        if equals and not Path(value).exists():
+            found.append((_FILE.convert(Path(path).expanduser(), option, context), part_named(part)))
+        elif option.name == "negatives":
+            raise click.BadParameter(f"say which part they belong to, as in test={value}.")
+        else:
+            found.append((_FILE.convert(value, option, context), None))
+    return found
+
+
 @command.command()
 @click.argument("name")
-@click.option("--nodes", type=_FILE, required=True, help="A row per node: id, text and maybe label, group, split.")
-@click.option("--edges", type=_FILE, required=True, help="A row per edge: source, target and maybe split.")
-@click.option("--id-column", metavar="COLUMN", help="The node's id.")
+@click.option(
+    "--nodes", type=_FILE, multiple=True, help="A row per node: id, text and maybe label, time, group, split."
+)
+@click.option(
+    "--edges",
+    metavar="[PART=]FILE",
+    multiple=True,
+    callback=_parts_and_files,
+    help="A row per edge. Repeat it for several files. A PART (train, valid or test) makes it that part of a split.",
+)
+@_once("--graph", type=_FILE, help="Nodes and edges in one file: GraphML, GEXF, GML, Pajek or node-link JSON.")
+@click.option(
+    "--negatives",
+    metavar="PART=FILE",
+    multiple=True,
+    callback=_parts_and_files,
+    help="That part's negatives: a table of pairs, or a .npy array [P, K, 2] with a list for each of its edges.",
+)
+@click.option("--hide-validation-edges", is_flag=True, help="Score test pairs on the training edges alone.")
+@_once("--id-column", metavar="COLUMN", help='The node\'s id. With "", edges name nodes by their line or row.')
 @click.option("--text-column", metavar="COLUMN", multiple=True, help="The node's text. Repeat it to join several.")
-@click.option("--label-column", metavar="COLUMN", help="The node's class.")
-@click.option("--group-column", metavar="COLUMN", help="The node's group, for the fairness measure.")
-@click.option("--split-column", metavar="COLUMN", help="The node's part: train, valid or test.")
-@click.option("--source-column", metavar="COLUMN", help="One end of the edge.")
-@click.option("--target-column", metavar="COLUMN", help="The other end.")
-@click.option("--edge-split-column", metavar="COLUMN", help="The edge's part: train, valid or test.")
+@_once("--label-column", metavar="COLUMN", help="The node's class.")
+@_once("--time-column", metavar="COLUMN", help="When the node appeared: a number or a date.")
+@click.option("--links-column", metavar="COLUMN", multiple=True, help="A list of the node's neighbours. Repeatable.")
+@_once("--group-column", metavar="COLUMN", help="The node's group, for the fairness measure.")
+@_once("--split-column", metavar="COLUMN", help="The node's part: train, valid or test.")
+@_once("--source-column", metavar="COLUMN", help="One end of the edge.")
+@_once("--target-column", metavar="COLUMN", help="The other end.")
+@_once("--edge-split-column", metavar="COLUMN", help="The edge's part: train, valid or test.")
+@_once("--edge-label-column", metavar="COLUMN", help="Whether the pair is an edge: 1 or 0, true or false.")
+@click.option("--header/--no-header", default=None, help="Whether the edges' first row is a header, if in doubt.")
+@click.option("--adjacency", is_flag=True, help="Each line of the edges lists a node and then its neighbours.")
+@_once("--first-id", type=int, metavar="N", help='With --id-column "": the number of the first row.')
+@_once("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="How to read a date such as 01/02/03.")
 @click.option("--drop-unknown", is_flag=True, help="Drop and count the edges that name an unknown node.")
 @click.option("--unlabelled", metavar="LABEL", multiple=True, help="A label that means none, such as NA or -1.")
 @click.option("--exact-labels", is_flag=True, help="Take each label as a class, even NA, or ml beside ML.")
-@click.option("--encoding", default="utf-8", show_default=True, help="Of both files.")
+@_once("--encoding", metavar="NAME", help="Of the text files.  [default: utf-8]")
+@_once("--description", metavar="TEXT", help="What the graph is, for factsheets and the site.")
+@_once("--credit", metavar="TEXT", help="Who made the data.")
+@_once("--license", metavar="TEXT", help="The data's licence.")
 @click.option("--force", is_flag=True, help="Replace the dataset of that name.")
-def add(name: str, nodes: Path, edges: Path, text_column: tuple[str, ...], force: bool, **given: Any) -> None:
+def add(
+    name: str,
+    nodes: tuple[Path, ...],
+    edges: list[_PartFile],
+    graph: Path | None,
+    negatives: list[_PartFile],
+    force: bool,
+    **given: Any,
+) -> None:
     """Import a graph of your own as NAME.
 
-    The files may be CSV, TSV, whitespace-separated, JSON Lines or Parquet, gzipped or not. Columns are found by
-    their usual names. A COLUMN is a name, a position from 1, or "" for none.
+    Tables may be CSV, TSV, whitespace-separated, JSON, JSON Lines or Parquet, and edges also adjacency lists,
+    Matrix Market or NumPy files, gzipped or not. Columns are found by their usual names. A COLUMN is a name,
+    a position from 1, or "" for none.
     """
     from tagboard.data import store
-    from tagboard.data.importing.importer import Origin, import_graph
+    from tagboard.data.importing.importer import import_graph
     from tagboard.data.importing.options import Options
+    from tagboard.data.importing.rows import Origin
     from tagboard.progress import progress
 
     store.check_free(name, force=force)
-    options = Options(text_column=text_column or None, **given)
+    options = Options(**{key: value for key, value in given.items() if value not in (None, ())})
+    whole = [Origin.file(graph)] if graph else []
     with progress(f"Importing {name}", None):
         dataset, account = import_graph(
-            store.named(name), Origin.file(nodes, options), Origin.file(edges, options), options
+            store.named(name),
+            options,
+            [Origin.file(path) for path in nodes] or whole,
+            whole + [Origin.file(*each) for each in edges],
+            [Origin.file(*each) for each in negatives],
         )
         record = store.save(dataset, force=force)
     _print(*account, *(f"No {task} task: {reason}" for task, reason in record.why_not.items()))

@@ -17,7 +17,7 @@ from tagboard.schema.dataset import DatasetInfo
 
 type Side = Literal["nodes", "edges"]
 
-_PART_NAMES = {
+PART_NAMES = {
     "train": ("train", "training"),
     "valid": ("valid", "val", "validation", "dev"),
     "test": ("test", "testing"),
@@ -32,6 +32,10 @@ class RowError(TagboardError):
         self.side, self.row, self.fault = side, row, fault
 
 
+class UnknownEnd(RowError):
+    """An edge names a node that is not there."""
+
+
 @dataclass(frozen=True)
 class Tally:
     """The rows that did not become a node or an edge of their own."""
@@ -40,6 +44,13 @@ class Tally:
     merged_edges: int
     self_loops: int
     unknown_ends: int
+
+
+def part_named(name: str) -> str:
+    for part, names in PART_NAMES.items():
+        if str(name).lower() in names:
+            return part
+    raise TagboardError(f"{name!r} is no part of a split. Use train, valid or test.")
 
 
 def _column(values: Any) -> pa.ChunkedArray:
@@ -164,12 +175,7 @@ def _positions(source: pa.ChunkedArray, target: pa.ChunkedArray, ids: pa.Chunked
     if not drop_unknown and len(rows := np.flatnonzero((ends < 0).any(axis=0))):
         row = int(rows[0])
         missing = _quoted(source if ends[0, row] < 0 else target, row)
-        raise RowError(
-            "edges",
-            row,
-            f"there is no node {missing} (edges with an unknown node: {len(rows):,} of {len(source):,}). "
-            "Add the missing nodes, or drop those edges with --drop-unknown.",
-        )
+        raise UnknownEnd("edges", row, f"there is no node {missing}.")
     return ends
 
 
@@ -208,7 +214,7 @@ def _classes(nodes: pa.Table) -> tuple[NDArray, list[str]]:
 
 def _parts(column: pa.ChunkedArray, side: Side) -> NDArray:
     """int8: positions in `PARTS`, -1 where the cell is empty."""
-    meaning = {"": -1} | {name: PARTS.index(part) for part, names in _PART_NAMES.items() for name in names}
+    meaning = {"": -1} | {name: PARTS.index(part) for part, names in PART_NAMES.items() for name in names}
     found = pc.index_in(pc.utf8_lower(column), value_set=pa.array(list(meaning))).fill_null(-1).to_numpy()
     if (found < 0).any():
         row = int(found.argmin())

@@ -1,10 +1,12 @@
 """A dataset and its frozen splits as Parquet, with the ids of the source, for other pipelines."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tagboard.data.dataset import Dataset
@@ -13,6 +15,10 @@ from tagboard.data.parquet import node_table, write_table
 from tagboard.data.splits import PARTS, LinkSplit
 from tagboard.data.tasks import link_split_count
 from tagboard.errors import TagboardError
+
+METADATA_KEY = b"tagboard"
+"""Under it, a table records what its columns cannot say, so that it is imported to the same dataset."""
+NEGATIVE_LISTS = "negatives"
 
 
 def export(dataset: Dataset, tasks: tuple[str, ...], folder: Path, *, hard: bool, force: bool) -> list[Path]:
@@ -34,12 +40,16 @@ def export(dataset: Dataset, tasks: tuple[str, ...], folder: Path, *, hard: bool
 def _tables(dataset: Dataset, for_nodes: bool, link_splits: int, hard: bool) -> Iterator[pa.Table]:
     nodes = node_table(dataset)
     ids = nodes["id"].combine_chunks()
-    yield nodes if dataset.node_parts is None else nodes.append_column("split", _part_names(dataset.node_parts))
-    if dataset.edge_parts is None or dataset.edge_reversed is None:
-        yield _pairs(ids, dataset.edges)
-    else:
-        as_given = np.where(dataset.edge_reversed[:, None], dataset.edges[:, ::-1], dataset.edges)
-        yield _pairs(ids, as_given).append_column("split", _part_names(dataset.edge_parts))
+    if dataset.node_parts is not None:
+        nodes = nodes.append_column("split", _part_names(dataset.node_parts))
+    if dataset.times is not None:
+        times = pa.array(np.rint(dataset.times * 1e6) if dataset.times_are_dates else dataset.times, from_pandas=True)
+        if dataset.times_are_dates:
+            times = times.cast(pa.int64(), safe=False).cast(pa.timestamp("us", "UTC"))
+        nodes = nodes.append_column("time", times)
+    yield _recording(nodes, times_are_dates=dataset.times_are_dates)
+    about_pairs = {"two_sides": dataset.sides is not None, "hide_validation_edges": dataset.hide_validation_edges}
+    yield _recording(_edges(ids, dataset), **about_pairs)
     if for_nodes:
         split = dataset.node_split()
         check_split(dataset, "node", split.digest)
@@ -52,12 +62,36 @@ def _tables(dataset: Dataset, for_nodes: bool, link_splits: int, hard: bool) -> 
         check_split(dataset, f"link/{index}", links.digest)
         if hard and links.hard_digest:
             check_split(dataset, f"hard/{index}", links.hard_digest)
-        yield _labelled_pairs(ids, links)
+        yield _recording(_labelled_pairs(ids, links), **about_pairs)
         yield _lists(ids, links, hard)
 
 
+def _recording(table: pa.Table, **facts: bool) -> pa.Table:
+    return table.replace_schema_metadata({METADATA_KEY: json.dumps(facts)})
+
+
+def _edges(ids: pa.Array, dataset: Dataset) -> pa.Table:
+    """Given pools follow the edges, with the label 0. A given list holds the two ends of each negative in turn."""
+    if dataset.edge_parts is None:
+        return _pairs(ids, dataset.oriented_edges)
+    pools = dataset.given_pools
+    parts = np.concatenate([dataset.edge_parts, *(np.full(len(pools[part]), PARTS.index(part)) for part in pools)])
+    table = _pairs(ids, np.concatenate([dataset.oriented_edges, *pools.values()]))
+    table = table.append_column("split", _part_names(parts))
+    if pools:
+        table = table.append_column("label", pa.array((np.arange(len(table)) < len(dataset.edges)).astype(np.int8)))
+    if dataset.given_lists:
+        rows = np.concatenate([np.flatnonzero(dataset.in_part(part)) for part in dataset.given_lists])
+        lists = pa.concat_arrays([_id_lists(ids, each.reshape(len(each), -1)) for each in dataset.given_lists.values()])
+        table = table.append_column(NEGATIVE_LISTS, lists.take(pc.index_in(np.arange(len(table)), pa.array(rows))))
+    return table
+
+
 def _labelled_pairs(ids: pa.Array, split: LinkSplit) -> pa.Table:
-    blocks = [split.train, split.valid, split.valid_pool, split.test, split.test_pool]
+    train, sides = split.train, split.dataset.sides
+    if sides is not None:
+        train = np.where(sides[train[:, :1]] == 1, train[:, ::-1], train)
+    blocks = [train, split.valid, split.valid_pool, split.test, split.test_pool]
     sizes = [len(block) for block in blocks]
     table = _pairs(ids, np.concatenate(blocks)).append_column("split", _part_names(np.repeat([0, 1, 1, 2, 2], sizes)))
     return table.append_column("label", pa.array(np.repeat(np.array([1, 1, 0, 1, 0], np.int8), sizes)))

@@ -14,10 +14,10 @@ CELL = st.sampled_from(["a", "", " ", " b ", '"c"', '""', '"d""e"', '"f,\n\tg"',
 @given(st.lists(st.tuples(CELL, CELL) | st.tuples(CELL), min_size=1, max_size=3), st.sampled_from(",\t "))
 def test_the_fast_reader_agrees_with_the_strict_one_or_declines(rows, separator):
     reader = DelimitedReader("\n".join(map(separator.join, rows)).encode(), Layout(separator, ["x", "y"], 0, False))
-    if (tidy := reader.read_tidy([0, 1])) is not None:
+    if (tidy := reader.read_tidy()) is not None:
         fast, strict = (
             [[cell.strip() for cell in column.to_pylist()] for column in columns]
-            for columns in (tidy, reader.read_strictly([0, 1]))
+            for columns in (tidy, reader.read_strictly())
         )
         assert fast == strict
 

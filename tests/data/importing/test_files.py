@@ -4,13 +4,15 @@ import csv
 import gzip
 import io
 import json
+import subprocess
+import sys
 import unicodedata
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from support.own_files import CONTENT, EDGES, EDGES_CSV, NODES, NODES_CSV, content, delimited, imported
+from support.own_files import CONTENT, EDGES, EDGES_CSV, NODES, NODES_CSV, content, delimited, imported, saved
 from tagboard.data.importing import files
 from tagboard.errors import TagboardError
 
@@ -141,7 +143,7 @@ def test_json_numbers_stay_as_written(tmp_path):
         ('{"id": "p0"}\n{"id": \n', "line 2 is not valid JSON"),
         ('{"id": "p0"}\n\n[1]\n', "line 3 is not a JSON object"),
         ('{"id": "p0", "ID": "p1"}\n', "two spellings"),
-        ('{"id": "p0", "label": ["a", "b"]}\n', "'label' must hold one string or number"),
+        ('{"id": "p0", "label": ["a", "b"]}\n', "several labels"),
         ('{"id": "p0", "text": "\\ud83d"}\n', "surrogate"),
     ],
     ids=lambda value: value if isinstance(value, str) else "bytes",
@@ -156,3 +158,26 @@ def test_a_file_over_the_limit_is_refused(tmp_path, monkeypatch, pack):
     monkeypatch.setattr(files, "MAX_BYTES", 1000)
     with pytest.raises(TagboardError, match="more than the limit"):
         imported(tmp_path, pack(NODES_CSV.encode() + b"\n" * 1000))
+
+
+def test_a_packed_file_over_the_limit_takes_no_memory(tmp_path):
+    """It unpacks to 1.25 GiB, the limit is set to 1 GiB, and the process may grow by half of that."""
+    saved(tmp_path / "nodes.gz", gzip.compress(b"id,text\n" * 2**21) * 80)
+    script = """
+import resource, sys, psutil
+from tagboard.data.importing import files, from_files
+files.MAX_BYTES = 2**30
+resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 2**29,) * 2)
+from_files(sys.argv[1])
+"""
+    done = subprocess.run([sys.executable, "-c", script, tmp_path / "nodes.gz"], capture_output=True, text=True)
+    assert "more than the limit of 1 GiB" in done.stderr
+
+
+@pytest.mark.parametrize("form", [clean, parquet])
+def test_arrows_threads_hold_no_python_object(tmp_path, monkeypatch, form):
+    """One that lets go of such an object while Python shuts down aborts the process."""
+    sources, reader = [], pa.BufferReader
+    monkeypatch.setattr(pa, "BufferReader", lambda source: sources.append(source) or reader(source))
+    imported(tmp_path, form(HEADERS["nodes"], NODES))
+    assert sources and all(isinstance(source, pa.Buffer) and source.is_mutable for source in sources)

@@ -38,7 +38,7 @@ def test_an_unknown_node_is_named_with_file_and_line(tmp_path):
         (ABC + "a,other\n", "line 5: node 'a' was listed before with another text"),
         (ABC + ",four\n", "line 5: the node has no id"),
         ("id,text,split\na,one,train\nb,two,holdout\n", "line 3: the split is 'holdout'"),
-        ("name,text\na,one\n", "no id column among 'name', 'text'. Name it with --id-column"),
+        ("code,text\na,one\n", "no id column among 'code', 'text'. Name it with --id-column"),
         ("id,html\na,one\n", "no text column among 'id', 'html'. Name it with --text-column"),
         ("id,text,class,topic\na,one,x,y\n", r"the label could be 'class' \(column 3\) or 'topic'.*--label-column"),
         ("id,text,text\na,one,two\n", "the text could be"),
@@ -50,10 +50,10 @@ def test_what_is_ambiguous_is_refused(tmp_path, nodes, message):
 
 
 def test_title_and_abstract_are_joined(tmp_path):
-    nodes = "Paper ID,Abstract,Title,Year\na,More.,One,1\nb,More,Two?,2\nc,,Three,3\nd,Four,,4\n"
+    nodes = "Paper ID,Abstract,Title,Pages\na,More.,One,1\nb,More,Two?,2\nc,,Three,3\nd,Four,,4\n"
     dataset, account = imported(tmp_path, nodes, "a,b\n")
     assert [content(dataset)[0][node][0] for node in "abcd"] == ["One. More.", "Two? More", "Three", "Four"]
-    assert "id from Paper ID, text from Title + Abstract; not used: 'Year'" in account
+    assert "id from Paper ID, text from Title + Abstract; not used: 'Pages'" in account
 
 
 @pytest.mark.parametrize(

@@ -81,3 +81,25 @@ def test_pyg():
 def test_pyg_faults(more, message):
     with pytest.raises(TagboardError, match=message):
         from_pyg(pyg_graph(**more))
+
+
+@pytest.mark.parametrize("edge_index", [[[0, 1, 2], [1, 2, 3]], np.array([[0, 1], [1, 2], [2, 3]])])
+def test_pyg_as_people_fill_it(edge_index):
+    graph = Data(edge_index=edge_index, y=[1, 0, 1, 0])
+    dataset = from_pyg(graph, {3: "d", 0: "a", "1": "b", 2: "c"}, class_names={1: "y", 0: "z"})
+    assert content(dataset) == (
+        {"0": ("a", "y"), "1": ("b", "z"), "2": ("c", "y"), "3": ("d", "z")},
+        ["0-1", "1-2", "2-3"],
+    )
+    with pytest.raises(TagboardError, match="without the key 0"):
+        from_pyg(graph, dict.fromkeys("wxyz", "text"))
+
+
+def test_cells_that_hold_arrays():
+    nodes = pd.DataFrame({"id": [1, 2, 3], "text": list("abc"), "vector": list(np.eye(3))})
+    dataset = from_frames(nodes.assign(neighbours=[np.array([2, 3]), torch.tensor([3]), None]))
+    assert content(dataset)[1] == ["1-2", "1-3", "2-3"]
+    with pytest.raises(TagboardError, match="'vector' must hold one string or number"):
+        from_frames(nodes, [(1, 2)], id_column="vector")
+    with pytest.raises(TagboardError, match="several labels"):
+        from_frames(nodes, [(1, 2)], label_column="vector")

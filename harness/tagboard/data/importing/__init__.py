@@ -1,5 +1,5 @@
 """A user's own graph, from files or from Python objects."""
 
-from tagboard.data.importing.objects import from_files, from_frames, from_networkx, from_pyg
+from tagboard.data.importing.objects import from_files, from_frames, from_networkx, from_pyg, read_nodes
 
-__all__ = ["from_files", "from_frames", "from_networkx", "from_pyg"]
+__all__ = ["from_files", "from_frames", "from_networkx", "from_pyg", "read_nodes"]

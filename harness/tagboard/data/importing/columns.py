@@ -1,12 +1,46 @@
-"""Which column holds what."""
+"""Which column holds what, as far as names tell."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from itertools import islice
 
 from tagboard.data.assemble import Side
 from tagboard.data.importing.options import Options, several
+from tagboard.data.importing.table import Column, Table
 from tagboard.errors import TagboardError
+
+_END = "(id|node|nodeid|paper|paperid|idx|index)?"
+# Patterns, from the surest down. Columns that fit the same one tie.
+_USUAL_NAMES = {
+    "id": ("id", "node|nodeid|nodeidx|paperid|docid|documentid|pmid|itemid|asin"),
+    "likely_id": (".{1,12}id|key|doi|ur[li]|vertex", "|unnamed0|index|idx", "name"),
+    "text": ("text",),
+    "title": ("title", "displayname", "name"),
+    "body": ("abstract", "abs|description|summary", "texts|rawtexts?|content|body|document"),
+    "label": ("label", "labels|class|category|subject|topic|y", "nodelabels"),
+    "group": ("group",),
+    "split": ("split", "partition"),
+    "time": (
+        "date",
+        "publicationdate|pubdate|published(at|on|date)?|datepublished",
+        "created(at|on|date|utc)?|creationdate",
+        "time|timestamp|datetime",
+        "(publication|pub)?year",
+    ),
+    "links": (".*(neighbou?r|links|reference|related|alsob|alsoview|friends|adjacen).*|refs|cites|(out)?citations",),
+    "source": ("source", f"(source|src|from|citing){_END}|node1|id1|head|u", f"start{_END}"),
+    "target": ("target", f"(targets?|dst|tgt|dest|destination|to|cited){_END}|node2|id2|tail|v", f"end{_END}"),
+    "edge_label": ("label", "labels|y|class|(is|has)?(edge|link)(label|exists)?|linked|connected|exists?|ispositive"),
+}
+_ROLES = {
+    "nodes": ("id", "text", "label", "group", "split", "time", "links"),
+    "edges": ("source", "target", "split", "edge_label"),
+}
+_NEO4J_ROLES = {"id": "id", "start_id": "source", "end_id": "target", "label": "nodelabels", "ignore": "", "type": ""}
+_NEO4J_FIELD = re.compile(
+    rf"(.*):({'|'.join(_NEO4J_ROLES)}|string|int|long|float|double|boolean|(?:local)?date(?:time)?)(\[]|\(.*\)|\{{.*}})*",
+    re.IGNORECASE,
+)
 
 
 def plain(name: str) -> str:
@@ -14,104 +48,106 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
 
 
-def _ends(*words: str) -> tuple[str, ...]:
-    return tuple(word + suffix for word in words for suffix in ("", "id", "node", "nodeid", "paper", "paperid"))
+def key(name: str) -> str:
+    """The same, with what Neo4j writes after a colon understood."""
+    field = _NEO4J_FIELD.fullmatch(name)
+    return _NEO4J_ROLES.get(field[2].lower(), plain(field[1])) if field else plain(name)
 
 
-# The first of each wins over the others, which tie.
-_USUAL_NAMES = {
-    "id": ("id", "nodeid", "node", "nodeidx", "paperid", "docid", "documentid", "pmid", "itemid", "asin"),
-    "text": ("text", "texts", "rawtext", "rawtexts", "content", "body", "document"),
-    "title": ("title",),
-    "abstract": ("abstract", "abs", "description", "summary"),
-    "label": ("label", "labels", "class", "category", "subject", "topic", "y"),
-    "group": ("group",),
-    "split": ("split", "partition"),
-    "source": (*_ends("source", "src", "from", "citing"), "node1", "id1", "head", "u"),
-    "target": (*_ends("target", "dst", "tgt", "dest", "destination", "to", "cited"), "node2", "id2", "tail", "v"),
-}
-_REQUIRED = ("id", "source", "target")
-
-
-@dataclass(frozen=True)
-class Wanted:
-    """The roles of one table, each with the column that the user named for it, if any."""
-
-    side: Side
-    named: dict[str, str | Sequence[str] | None]
-
-    @classmethod
-    def of(cls, side: Side, options: Options) -> Wanted:
-        roles = ("id", "text", "label", "group", "split") if side == "nodes" else ("source", "target", "split")
-        return cls(side, {role: getattr(options, _keyword(side, role)) for role in roles})
-
-    def recognised(self, names: Sequence[str]) -> dict[str, int]:
-        """The roles that a possible header line names, each with its first position."""
-        found, keys = {}, [plain(name) for name in names]
-        for role, given in self.named.items():
-            usual = _USUAL_NAMES[role] + (_USUAL_NAMES["title"] + _USUAL_NAMES["abstract"]) * (role == "text")
-            known = {*usual, *(plain(name) for name in several(given or ()) if not name.isdecimal())}
-            if positions := [position for position, key in enumerate(keys) if key in known]:
-                found[role] = positions[0]
-        return found
-
-    def choose(self, names: Sequence[str]) -> dict[str, list[int]]:
-        """The positions of each role's columns. Only the text can have several."""
-        chosen = {
-            role: [self._find(role, name, names) for name in several(given) if name]
-            for role, given in self.named.items()
-            if given is not None
-        }
-        taken = {position for positions in chosen.values() for position in positions}
-        keys = ["" if position in taken else plain(name) for position, name in enumerate(names)]
-        for role in self.named:
-            if role not in chosen:
-                chosen[role] = self._usual(role, keys, names)
-            if role in _REQUIRED and not chosen[role]:
-                raise TagboardError(f"no {role} column among {listed(names)}. Name it with {self._flag(role)}.")
-        if self.side == "nodes" and not chosen["text"] and self.named["text"] is None and unused(names, chosen):
-            raise TagboardError(
-                f"no text column among {listed(names)}. Name it with --text-column, "
-                'or give --text-column "" for a graph without text.'
-            )
-        return {role: positions for role, positions in chosen.items() if positions}
-
-    def _find(self, role: str, name: str, names: Sequence[str]) -> int:
-        for spelling in (str, plain):
-            found = [position for position, other in enumerate(names) if spelling(other) == spelling(name)]
-            if found:
-                return self._only(role, found, names)
-        if name.isdecimal() and 1 <= int(name) <= len(names):
-            return int(name) - 1
-        raise TagboardError(f"{self._flag(role)} names {name!r}, but the columns are {listed(names)}.")
-
-    def _usual(self, role: str, keys: list[str], names: Sequence[str]) -> list[int]:
-        def find(kind: str) -> list[int]:
-            best, *others = _USUAL_NAMES[kind]
-            found = [at for at, key in enumerate(keys) if key in ([best] if best in keys else others)]
-            return [self._only(role, found, names)] if found else []
-
-        if role != "text":
-            return find(role)
-        return find("text") if "text" in keys else find("title") + (find("abstract") or find("text"))
-
-    def _only(self, role: str, found: list[int], names: Sequence[str]) -> int:
-        if len(found) > 1:
-            rivals = " or ".join(f"{names[position]!r} (column {position + 1})" for position in found[:5])
-            raise TagboardError(f"the {role} could be {rivals}. Choose with {self._flag(role)}.")
-        return found[0]
-
-    def _flag(self, role: str) -> str:
-        return "--" + _keyword(self.side, role).replace("_", "-")
+def flag(side: Side, role: str) -> str:
+    return "--" + _keyword(side, role).replace("_", "-")
 
 
 def _keyword(side: Side, role: str) -> str:
     return "edge_split_column" if (side, role) == ("edges", "split") else f"{role}_column"
 
 
-def unused(names: Sequence[str], chosen: dict[str, list[int]]) -> list[str]:
-    taken = {position for positions in chosen.values() for position in positions}
-    return [name for position, name in enumerate(names) if name and position not in taken]
+def roles_named(cells: Sequence[str], side: Side, options: Options) -> set[str]:
+    """The roles that a line would name if it were the header."""
+    keys, found = [key(cell) for cell in cells if 0 < len(cell) < 100], set()
+    for role in _ROLES[side]:
+        given = [
+            re.escape(key(name)) for name in several(getattr(options, _keyword(side, role))) if name.strip("0123456789")
+        ]
+        kinds = {"text": ("text", "title", "body"), "id": ("id", "likely_id"), "links": ()}.get(role, (role,))
+        patterns = [*given, *(pattern for kind in kinds for pattern in _USUAL_NAMES[kind])]
+        if patterns and any(map(re.compile("|".join(patterns)).fullmatch, keys)):
+            found.add(role)
+    return found
+
+
+class Columns:
+    """A table's columns, as they are given their roles. Only texts and links can have several."""
+
+    def __init__(self, table: Table, side: Side, options: Options) -> None:
+        self.table, self.side = table, side
+        self.keys = [key(name) for name in table.names]
+        named = {role: getattr(options, _keyword(side, role)) for role in _ROLES[side]}
+        self.named = {role for role, given in named.items() if given is not None}
+        self.chosen = {role: [at] for role, at in table.roles.items()} | {
+            role: [self._find(role, name) for name in several(named[role]) if name] for role in self.named
+        }
+
+    @property
+    def free(self) -> list[int]:
+        taken = {at for positions in self.chosen.values() for at in positions}
+        return [at for at in range(len(self.keys)) if at not in taken]
+
+    def usual(self, kind: str, role: str, fits: Callable[[int], bool] = lambda at: True) -> list[int]:
+        """The one free column with a usual name of this kind, if there is one that `fits`."""
+        for pattern in _USUAL_NAMES[kind]:
+            if found := [at for at in self.free if re.fullmatch(pattern, self.keys[at]) and fits(at)]:
+                return [self._only(role, found)]
+        return []
+
+    def first(self, kind: str, fits: Callable[[int], bool]) -> list[int]:
+        """The same, where the leftmost is the likeliest."""
+        found = (at for pattern in _USUAL_NAMES[kind] for at in self.free if re.fullmatch(pattern, self.keys[at]))
+        return list(islice(filter(fits, found), 1))
+
+    def take(self, role: str, fits: Callable[[int], bool] = lambda at: True) -> list[int]:
+        """The role's columns: those that the user or the format named, else the usual one."""
+        if role not in self.chosen and (found := self.usual(role, role, fits)):
+            self.chosen[role] = found
+        return self.chosen.get(role, [])
+
+    def peek(self, at: int) -> Column | None:
+        """A column that nobody asked for, and so is no fault if it cannot be read."""
+        try:
+            return self.table.column(at)
+        except TagboardError:
+            return None
+
+    def described(self) -> str:
+        names = self.table.names
+        used = {role: self.chosen.get(role, []) for role in (*_ROLES[self.side], "neighbours")}
+        sources = {role: " + ".join(names[at] or "the index" for at in some) for role, some in used.items() if some}
+        found = ", ".join(role if name == role else f"{role} from {name}" for role, name in sources.items())
+        unused = [names[at] for at in self.free if names[at]]
+        return found.replace("edge_label", "edge label") + (f"; not used: {listed(unused)}" if unused else "")
+
+    def _find(self, role: str, name: str) -> int:
+        names = self.table.names
+        for spelling in (str, plain, lambda other: plain(other.rpartition(":")[0] or other)):
+            if found := [at for at, other in enumerate(names) if spelling(other) == spelling(name)]:
+                return self._only(role, found)
+        if name.isdecimal() and 1 <= int(name) <= len(names):
+            return int(name) - 1
+        raise TagboardError(f"{flag(self.side, role)} names {name!r}, but the columns are {listed(names)}.")
+
+    def _only(self, role: str, found: list[int]) -> int:
+        if len(found) > 1:
+            rivals = " or ".join(f"{self.table.names[at]!r} (column {at + 1})" for at in found[:5])
+            joining = ", repeated to take several" * (role in ("text", "links"))
+            raise TagboardError(f"the {role} could be {rivals}. Choose with {flag(self.side, role)}{joining}.")
+        return found[0]
+
+
+def no_id_column(names: Sequence[str]) -> str:
+    return (
+        f"no id column among {listed(names)}. Name it with --id-column (by position, if there is no header), "
+        'or give --id-column "" if the edges name nodes by the number of their line or row.'
+    )
 
 
 def listed(names: Sequence[str], limit: int = 12) -> str:

@@ -3,29 +3,40 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from tagboard.data.importing.columns import Wanted
-from tagboard.data.importing.layout import SPACES, Layout, find_layout
-from tagboard.data.importing.table import Table
+from tagboard.data.importing.layout import COMMENT, SPACES, Layout
+from tagboard.data.importing.table import Table, arrow_reader
 from tagboard.errors import TagboardError
 
 _ROWS_AT_ONCE = 4096
-_COMMENT = re.compile(r"[#%]+(\s|$)")
 
 
 class _BadQuotes(TagboardError):
     pass
 
 
-def delimited_table(data: bytes, wanted: Wanted, ids: pa.ChunkedArray | None) -> Table:
-    layout = find_layout(data, wanted, ids)
+def delimited_table(data: bytes, layout: Layout) -> Table:
     reader = DelimitedReader(data, layout)
-    return Table(layout.names, reader.read, reader.place, reader.notes)
+    columns = reader.read()
+    notes = [
+        layout.note or "no header" * (not layout.has_header),
+        "quotation marks read as text" * (not reader.has_quotes),
+    ]
+    skipped = Counter({"above the table": reader.lines_above, "of comment": reader.comments})
+    return Table(
+        layout.names,
+        columns.__getitem__,
+        reader.place,
+        layout.has_header,
+        notes=list(filter(None, notes)),
+        skipped=skipped,
+    )
 
 
 class DelimitedReader:
@@ -33,25 +44,19 @@ class DelimitedReader:
         self._data, self._layout = data, layout
         above = list(islice(io.BytesIO(data), layout.start))
         self._offset = sum(map(len, above))
-        self._has_quotes = True
-        self._comments = 0
-        self.notes = [] if layout.has_header else ["no header"]
-        if skipped := sum(not line.isspace() for line in above) - layout.has_header:
-            self.notes.append(f"lines skipped above the table: {skipped}")
+        self.has_quotes, self.comments = True, 0
+        self.lines_above = sum(not line.isspace() for line in above) - layout.has_header
 
-    def read(self, positions: list[int]) -> list[pa.ChunkedArray]:
-        if (columns := self.read_tidy(positions)) is not None:
-            return columns
+    def read(self) -> list[pa.ChunkedArray]:
         try:
-            return self.read_strictly(positions)
+            return self.read_tidy() or self.read_strictly()
         except _BadQuotes:
             if self._layout.separator != "\t":
                 raise
-        self._has_quotes = False  # most programs write TSV without any quoting
-        self.notes.append("quotation marks read as text")
-        return self.read_strictly(positions)
+        self.has_quotes = False  # most programs write TSV without any quoting
+        return self.read_strictly()
 
-    def read_tidy(self, positions: list[int]) -> list[pa.ChunkedArray] | None:
+    def read_tidy(self) -> list[pa.ChunkedArray] | None:
         """None if a row is ragged or a quote does not wrap a whole cell: Arrow would let that swallow rows."""
         separator = self._layout.separator
         edge = rb"[^%b\n]" % separator.encode()
@@ -62,13 +67,12 @@ class DelimitedReader:
         if separator == SPACES and not self._is_evenly_spaced():
             return None
         names = [str(position) for position in range(len(self._layout.names))]
-        used = [names[position] for position in positions]
         try:
             table = arrow_csv.read_csv(
-                pa.BufferReader(pa.py_buffer(self._data)[self._offset :]),
+                arrow_reader(memoryview(self._data)[self._offset :]),
                 arrow_csv.ReadOptions(column_names=names, block_size=2**24),
                 arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted),
-                arrow_csv.ConvertOptions(include_columns=used, column_types=dict.fromkeys(used, pa.large_string())),
+                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
             )
         except pa.ArrowInvalid:
             return None
@@ -79,14 +83,12 @@ class DelimitedReader:
         at_an_end = data.startswith(b" ", start) or data.endswith(b" ")
         return not at_an_end and all(data.find(odd, start) < 0 for odd in (b"\t", b"  ", b"\n ", b" \n"))
 
-    def read_strictly(self, positions: list[int]) -> list[pa.ChunkedArray]:
-        pieces: list[list[pa.Array]] = [[] for _ in positions]
+    def read_strictly(self) -> list[pa.ChunkedArray]:
+        pieces: list[list[pa.Array]] = [[] for _ in self._layout.names]
         rows = self._rows()
         while batch := [cells for _, cells in islice(rows, _ROWS_AT_ONCE)]:
-            for position, piece in zip(positions, pieces, strict=True):
+            for position, piece in enumerate(pieces):
                 piece.append(pa.array([cells[position] for cells in batch], pa.large_string()))
-        if self._comments:
-            self.notes.append(f"comment lines skipped: {self._comments:,}")
         return [pa.chunked_array(piece, pa.large_string()) for piece in pieces]
 
     def place(self, row: int) -> str:
@@ -99,17 +101,17 @@ class DelimitedReader:
         reader = csv.reader(
             self._lines(),
             delimiter=layout.separator,
-            quoting=csv.QUOTE_MINIMAL if self._has_quotes else csv.QUOTE_NONE,
+            quoting=csv.QUOTE_MINIMAL if self.has_quotes else csv.QUOTE_NONE,
             skipinitialspace=True,
             strict=True,
         )
-        line, self._comments = layout.start + 1, 0
+        line, self.comments = layout.start + 1, 0
         try:
             for cells in reader:
                 if len(cells) == width:
                     yield line, cells
-                elif cells and _COMMENT.match(cells[0]):
-                    self._comments += 1
+                elif cells and COMMENT.match(cells[0]):
+                    self.comments += 1
                 elif filled := max((at for at, cell in enumerate(cells, 1) if cell.strip()), default=0):
                     if filled > width or len(cells) < width:
                         raise TagboardError(self._ragged(line, len(cells)))

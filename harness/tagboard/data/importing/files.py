@@ -1,55 +1,91 @@
-"""Opens a user's file as a table. Its content tells the format, whatever its name."""
+"""Opens a user's file. Its content tells the format, whatever its name."""
 
+import bz2
 import gzip
 import io
 import json
+import lzma
 import re
 import zlib
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
-from tagboard.data.importing.columns import Wanted, plain
+from tagboard.data.export import METADATA_KEY
 from tagboard.data.importing.delimited import delimited_table
-from tagboard.data.importing.table import Table, typed_table
+from tagboard.data.importing.graphs import graph_format, graph_table, read_graph, read_matrix
+from tagboard.data.importing.json_rows import JSON_START, json_table
+from tagboard.data.importing.layout import Request, Sample
+from tagboard.data.importing.lines import lines_table
+from tagboard.data.importing.table import Table, arrow_reader, typed_table
 from tagboard.errors import TagboardError
 
 MAX_BYTES = 4 * 2**30
 _CHUNK = 2**22
-_JSON_START = re.compile(rb'(\s*+(#|//).*+)*+\s*+(\[\s*)?\{\s*["}]')
-_MAX_KEYS = 10_000
-_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda name: None)  # ids stay as written
+_UNCOUNTED_BYTES = 2**26
+_PACKED: dict[bytes, Callable[..., Any]] = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ": lzma.open}
 
 
-def open_table(path: Path, wanted: Wanted, encoding: str, ids: pa.ChunkedArray | None = None) -> Table:
-    """`ids` are the nodes', by which an edge list without a header is recognised."""
-    data = _unpacked(path)
-    if data.startswith(b"PAR1"):
-        return _parquet_table(data)
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise TagboardError("this is a workbook or a zip archive. Save it as CSV in UTF-8, or unpack it.")
-    data = _as_utf8(data, encoding)
-    if _JSON_START.match(data):
-        return _json_table(data)
-    return delimited_table(data, wanted, ids)
+class File:
+    """Keeps a graph that it has read, since its nodes and its edges are asked for in turn."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._graph: Any = None
+
+    def __call__(self, request: Request) -> Table | NDArray:
+        if self._graph is not None:
+            return graph_table(self._graph, request.side)
+        data = _unpacked(self._path)
+        if data.startswith(b"PAR1"):
+            return _parquet_table(data)
+        if data.startswith(b"ARROW1"):
+            table = pa.ipc.open_file(arrow_reader(data)).read_all()
+            return typed_table(table.column_names, table.column)
+        if data.startswith(b"\x93NUMPY"):
+            return _array(data)
+        if data[:14].lower() == b"%%matrixmarket" or (data.startswith(b"PK") and b"format.npy" in data[-1000:]):
+            return read_matrix(data)
+        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            raise TagboardError("this is a workbook or a zip archive. Save it as CSV in UTF-8, or unpack it.")
+        if (form := graph_format(data)) not in ("GraphML", "GEXF"):  # XML names its own encoding
+            data = _as_utf8(data, request.options.encoding)
+        if form := form or graph_format(data):
+            self._graph = read_graph(data, form)
+            return self(request)
+        if JSON_START.match(data):
+            return json_table(data, request)
+        if re.match(rb"#.*\n# GMT ", data):  # networkx leaves out the space in its first comment
+            data = b"# " + data[1:]
+        sample = Sample(data, request)
+        return lines_table(data, sample) or delimited_table(data, sample.layout())
 
 
 def _unpacked(path: Path) -> bytes:
     _check_size(path.stat().st_size)
-    with path.open("rb") as file:
-        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-        data = io.BytesIO()
+    data = path.read_bytes() if not path.is_file() else None  # a pipe can be read only once
+    with path.open("rb") if data is None else io.BytesIO(data) as file:
+        start = file.read(8)
+        file.seek(0)
+        if not (unpack := next((unpack for mark, unpack in _PACKED.items() if re.match(mark, start)), None)):
+            return file.read()
         try:
-            while chunk := stream.read(_CHUNK):
-                _check_size(data.tell() + len(chunk))
-                data.write(chunk)
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise TagboardError(f"the gzip file is damaged or cut short ({error}). Copy it again.") from error
-    return data.getvalue()
+            stream = unpack(file)
+            if len(data := stream.read(_UNCOUNTED_BYTES)) < _UNCOUNTED_BYTES:
+                _check_size(len(data))
+                return data
+            size = len(data)
+            while chunk := stream.read(_CHUNK):  # counted first, so that too large a file takes no memory
+                _check_size(size := size + len(chunk))
+            stream.seek(0)
+            return stream.read(size)
+        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+            raise TagboardError(f"the packed file is damaged or cut short ({error}). Copy it again.") from error
 
 
 def _check_size(size: int) -> None:
@@ -81,63 +117,26 @@ def _as_utf8(data: bytes, encoding: str) -> bytes:
     return result.getvalue()
 
 
-def _parquet_table(data: bytes) -> Table:
-    def column(position: int) -> pa.ChunkedArray:
-        return file.read([names[position]]).column(0)
-
-    file = pq.ParquetFile(pa.BufferReader(data))
-    names = file.schema_arrow.names
-    metadata = file.metadata
-    groups = [metadata.row_group(group) for group in range(metadata.num_row_groups)]
-    _check_size(sum(group.total_byte_size for group in groups))
-    return typed_table(names, column, lambda row: f"row {row + 1}")
-
-
-def _json_table(data: bytes) -> Table:
-    names: dict[str, str] = {}
-    columns: defaultdict[str, list[Any]] = defaultdict(list)
-    by_key: dict[str, list[Any]] = {}
-    places = []
-    is_array = re.match(rb"\s*\[", data) is not None
-    unit = "record" if is_array else "line"
-    for row, (place, record) in enumerate(_array_records(data) if is_array else _line_records(data)):
-        if not isinstance(record, dict):
-            raise TagboardError(f"{unit} {place} is not a JSON object.")
-        places.append(place)
-        for key, value in record.items():
-            if (column := by_key.get(key)) is None:
-                column = by_key[key] = columns[names.setdefault(plain(key), key)]
-            if len(column) != row:
-                if len(column) > row:
-                    raise TagboardError(f"{unit} {place} has the key {key!r} in two spellings. Keep one.")
-                column.extend([None] * (row - len(column)))
-            column.append([] if isinstance(value, list | dict) else value)  # an embedding is not worth keeping
-        if len(columns) > _MAX_KEYS:
-            raise TagboardError(f"there are over {_MAX_KEYS:,} different keys. Write one JSON object per row.")
-    values = list(columns.values())
-    return typed_table(
-        list(columns),
-        lambda at: values[at] + [None] * (len(places) - len(values[at])),
-        lambda row: f"{unit} {places[row]}",
-    )
-
-
-def _line_records(data: bytes) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(io.BytesIO(data), 1):
-        if not line.isspace() and not line.startswith((b"#", b"//")):
-            yield number, _parsed(line.rstrip(), number)
-
-
-def _array_records(data: bytes) -> Iterator[tuple[int, Any]]:
-    return enumerate(_parsed(data, 1), 1)
-
-
-def _parsed(text: bytes, first_line: int) -> Any:
+def _array(data: bytes) -> NDArray:
     try:
-        return _JSON.decode(text.decode())
-    except json.JSONDecodeError as error:
-        raise TagboardError(
-            f"line {first_line + error.lineno - 1} is not valid JSON ({error.msg}). Write one object per line."
-        ) from error
-    except RecursionError as error:
-        raise TagboardError(f"line {first_line} is nested too deeply. Write one flat object per line.") from error
+        return np.load(io.BytesIO(data), allow_pickle=False)
+    except ValueError as error:
+        raise TagboardError(f"NumPy cannot read this array ({error}). Save plain numbers or strings.") from error
+
+
+def _parquet_table(data: bytes) -> Table:
+    file = pq.ParquetFile(arrow_reader(data))
+    _check_size(sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups)))
+    schema = file.schema_arrow
+    columns: list[tuple[str, Callable[[], Any]]] = [
+        (re.sub(r"^__index_level_\d+__$", "", name), lambda name=name: file.read([name]).column(0))  # type: ignore[misc]
+        for name in schema.names
+    ]
+    # pandas keeps an index of evenly spaced numbers out of the columns.
+    for index in (schema.pandas_metadata or {}).get("index_columns", []):
+        if isinstance(index, dict) and index["name"] not in schema.names:
+            numbers = range(index["start"], index["stop"], index["step"])
+            if (index["name"] or numbers != range(len(numbers))) and len(numbers) == file.metadata.num_rows:
+                columns.append((str(index["name"] or ""), numbers.__iter__))
+    exported = json.loads(recorded) if (recorded := (schema.metadata or {}).get(METADATA_KEY)) else None
+    return typed_table([name for name, _ in columns], lambda at: columns[at][1](), exported=exported)

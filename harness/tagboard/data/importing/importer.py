@@ -1,126 +1,209 @@
-"""From a user's two tables to a dataset, and an account of what became of their rows."""
+"""From a user's tables to a dataset, and an account of what became of their rows."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import reduce
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tagboard.data.assemble import RowError, Tally, assemble, joined_texts
+from tagboard.data.assemble import RowError, Tally, UnknownEnd, assemble, strings
 from tagboard.data.dataset import Dataset
-from tagboard.data.importing.columns import Wanted, listed, unused
-from tagboard.data.importing.files import open_table
+from tagboard.data.importing import account
+from tagboard.data.importing.edges import read_pairs
+from tagboard.data.importing.ids import advice, as_integers, counting, locate
 from tagboard.data.importing.labels import checked_labels
+from tagboard.data.importing.layout import Request
+from tagboard.data.importing.negatives import Negatives
+from tagboard.data.importing.nodes import NodeTable
 from tagboard.data.importing.options import Options
-from tagboard.data.importing.table import Table
-from tagboard.data.splits import PARTS
+from tagboard.data.importing.rows import Origin, Rows, placed, stacked
+from tagboard.data.importing.table import Column, Table, array_table
+from tagboard.data.importing.times import read_times
 from tagboard.errors import TagboardError
 from tagboard.schema.dataset import DatasetInfo
 
-type Opener = Callable[[Wanted, pa.ChunkedArray | None], Table]
+_ENDS = ("source", "target")
 
 
-@dataclass(frozen=True)
-class Origin:
-    title: str
-    """How messages name it: a path, or "the nodes"."""
-    open: Opener
-
-    @classmethod
-    def file(cls, path: Path, options: Options) -> Origin:
-        return cls(str(path), lambda wanted, ids: open_table(path, wanted, options.encoding, ids))
-
-
-def import_graph(info: DatasetInfo, nodes: Origin, edges: Origin, options: Options) -> tuple[Dataset, list[str]]:
+def import_graph(
+    info: DatasetInfo,
+    options: Options,
+    nodes: Sequence[Origin],
+    edges: Sequence[Origin],
+    negatives: Sequence[Origin] = (),
+) -> tuple[Dataset, list[str]]:
     """The dataset, and the lines of the account."""
-    node_rows = _Rows(nodes, Wanted.of("nodes", options), None)
-    edge_rows = _Rows(edges, Wanted.of("edges", options), node_rows.columns["id"])
+    if not nodes and not edges:
+        raise TagboardError("There is nothing to import. Give --nodes and --edges, or --graph.")
+    tables = [NodeTable(origin, options, needs_links=not edges) for origin in nodes]
+    node_rows = [table.rows for table in tables]
+    are_numbered = any("id" not in rows.cells for rows in node_rows)
+    ids = counting(0, sum(map(len, node_rows)) + 1) if are_numbered else stacked(node_rows, "id") if nodes else None
+    request = Request("edges", options, ids)
+    pairs = [read_pairs(origin, _edge_table(origin, request), request) for origin in edges]
+    if are_numbered:
+        _number(tables, pairs, options)
+        ids = stacked(node_rows := [table.rows for table in tables], "id")
+    for rows in pairs:
+        _name_matrix_rows(rows, ids)
+    links = [rows for table in tables for rows in table.links(table.rows["id"], ids)]
+    given = Negatives(negatives, pairs, replace(request, ids=ids))
+    edge_rows = [*given.edges, *links]
+
+    with placed(nodes=node_rows, edges=edge_rows):
+        node_columns = _node_columns(node_rows, options) if nodes else {"id": _mentioned(pairs, given)}
+        dataset, tally = _assembled(info, options, node_columns, edge_rows, tables, are_links=not edges)
+    dataset = given.attached(dataset)
+    exported = [rows.table.exported for rows in pairs if rows.table.exported]
+    if options.hide_validation_edges or any(recorded.get("hide_validation_edges") for recorded in exported):
+        if dataset.edge_parts is not None and not dataset.in_part("valid").any():
+            raise TagboardError("The given split has no validation edges to hide. Leave out --hide-validation-edges.")
+        dataset = replace(dataset, hide_validation_edges=True)
+
+    sources = [*node_rows, *pairs, *given.files]
+    repairs = [*given.repairs, *account.repairs(tally)]
+    about = {key: value for key in ("description", "credit", "license") if (value := getattr(options, key))}
+    dataset = replace(
+        dataset,
+        info=info.model_copy(update=about | {"repairs": [f"{line}." for line in (*account.skips(sources), *repairs)]}),
+    )
+    first_ids = node_columns["id"][: account.SHOWN_NODES].to_pylist()
+    return dataset, [*(rows.described() for rows in sources), *repairs, *account.findings(dataset, first_ids)]
+
+
+def _edge_table(origin: Origin, request: Request) -> Table:
+    with origin.named_in_errors():
+        opened = origin.open(request)
+        return opened if isinstance(opened, Table) else array_table(opened)
+
+
+def _number(tables: list[NodeTable], pairs: list[Rows], options: Options) -> None:
+    """Gives nodes the numbers of their rows, from 0 or from 1 as the edges show."""
+    if len(tables) > 1:
+        raise TagboardError("Nodes that go by the numbers of their rows must be in one file. Join the files.")
+    (table,) = tables
+    size = len(table.rows)
+    filled = int(np.flatnonzero(~table.rows.are_empty).max(initial=-1)) + 1 or size
+    unsure = counting(0, size + 1)
+    every = [*pairs, *table.links(unsure[:size], unsure)]
+    used = np.concatenate(
+        [locate(rows[end], unsure) for rows in every for end in (_ENDS if rows in pairs else _ENDS[1:])]
+    )
+    first = options.first_id
+    if first is None:
+        if matrices := [rows.table.matrix for rows in pairs if rows.table.matrix]:
+            first = matrices[0][1]
+        elif (used == 0).any() or used.max(initial=-1) < 0:
+            first = 0
+        elif used.max() >= filled:
+            first = 1
+        else:
+            raise TagboardError(
+                f"{table.rows.origin.title}: no edge names node 0 or node {filled}, so its {filled:,} rows may be "
+                "counted from 0 or from 1. Give --first-id=0 or --first-id=1."
+            )
+    size = min(size, max(filled, int(used.max(initial=0)) + 1 - first))  # empty lines at the end are no nodes
+    table.rows = table.rows.take(np.arange(size))
+    table.rows.cells["id"] = counting(first, size)
+    table.rows.table.notes.append(f"the ids count the rows from {first}")
+
+
+def _name_matrix_rows(rows: Rows, ids: Column | None) -> None:
+    """A matrix has no ids. Its rows are the nodes by id if the ids count them, else as they are listed."""
+    if rows.table.matrix is None:
+        return
+    size, first = rows.table.matrix
+    if ids is None:
+        rows.table.lone_nodes = counting(first, size)
+        return
+    if len(ids) != size:
+        return
+    names = next(
+        (names for names in (counting(first, size), counting(1 - first, size)) if (locate(names, ids) >= 0).all()), ids
+    )
+    rows.cells |= {end: names.take(pc.subtract(rows[end].cast(pa.int64()), first)) for end in _ENDS}
+    rows.table.notes.append(
+        f"its first row is node {names[0].as_py()!r}" + ", and so on down the node table" * (names is ids)
+    )
+
+
+def _mentioned(pairs: list[Rows], given: Negatives) -> Column:
+    """Without a node table, the nodes are those that any pair names."""
+    columns = [*(rows[end] for rows in pairs for end in _ENDS), *given.mentioned()]
+    columns += [rows.table.lone_nodes for rows in pairs if rows.table.lone_nodes is not None]
+    ids = strings(pa.chunked_array([chunk for column in columns for chunk in column.chunks]).unique())
+    ids = ids.filter(pc.not_equal(ids, ""))
+    integers = strings(as_integers(ids).unique())
+    return integers if len(integers) < len(ids) else ids
+
+
+def _node_columns(sources: list[Rows], options: Options) -> dict[str, Column]:
+    columns = {role: stacked(sources, role) for role in dict.fromkeys(role for rows in sources for role in rows.cells)}
+    is_exported = all(rows.table.exported is not None for rows in sources)
+    if "label" in columns:
+        columns["label"] = checked_labels(
+            columns["label"], replace(options, exact_labels=True) if is_exported else options
+        )
+    if "time" in columns:
+        are_numbers = is_exported and not sources[0].table.exported.get("times_are_dates")  # type: ignore[union-attr]
+        times = columns["time"]
+        columns["time"] = (
+            pc.if_else(pc.equal(times, ""), None, times).cast(pa.float64())
+            if are_numbers
+            else read_times(times, options.date_order)
+        )
+    return columns
+
+
+def _assembled(
+    info: DatasetInfo,
+    options: Options,
+    nodes: dict[str, Column],
+    sources: list[Rows],
+    tables: list[NodeTable],
+    *,
+    are_links: bool,
+) -> tuple[Dataset, Tally]:
+    roles = [*_ENDS, "split"] if any("split" in rows.cells for rows in sources) else _ENDS
+    edges = {role: stacked(sources, role) for role in roles}
+    ends = pa.chunked_array([*edges["source"].chunks, *edges["target"].chunks], pa.large_string())
+    _check_guessed_ids(tables, ends)
+    find_sides = all((rows.table.exported or {}).get("two_sides", True) for rows in sources)
     try:
-        if "label" in node_rows.columns:
-            node_rows.columns["label"] = checked_labels(node_rows.columns["label"], options)
-        dataset, tally = assemble(info, node_rows.columns, edge_rows.columns, drop_unknown=options.drop_unknown)
-    except RowError as error:
-        raise (node_rows if error.side == "nodes" else edge_rows).located(error) from None
-    return dataset, [node_rows.account, edge_rows.account, *_findings(dataset, tally)]
+        return assemble(info, nodes, edges, find_sides=find_sides)
+    except UnknownEnd:
+        ids = nodes["id"]
+    found = locate(ends, ids)
+    unknown = found < 0
+    if unknown.any() and not options.drop_unknown:
+        lost = unknown.reshape(2, -1)
+        row, count = int(lost.any(axis=0).argmax()), int(lost.any(axis=0).sum())
+        missing = edges[_ENDS[lost[:, row].argmax()]][row].as_py()[:200]
+        others = tables[0].other_ids() if len(tables) == 1 else {}
+        raise RowError(
+            "edges",
+            row,
+            f"there is no node {missing!r} (edges with an unknown node: {count:,} of {lost.shape[1]:,}). "
+            + advice(ends, unknown, ids, others, are_links=are_links),
+        )
+    some_match_as_numbers = pc.sum(pc.is_in(ends, ids)).as_py() < (~unknown).sum()
+    if some_match_as_numbers and len((integers := as_integers(ids)).unique()) == len(ids.unique()):
+        nodes["id"] = ids = integers
+    ends = strings(ids.take(pa.array(found, mask=unknown)))
+    edges |= {"source": ends[: len(ends) // 2], "target": ends[len(ends) // 2 :]}
+    return assemble(info, nodes, edges, drop_unknown=True, find_sides=find_sides)
 
 
-class _Rows:
-    """The columns in use, trimmed and without empty rows."""
-
-    def __init__(self, origin: Origin, wanted: Wanted, ids: pa.ChunkedArray | None) -> None:
-        self._title = origin.title
-        with _naming(origin.title):
-            self._table = origin.open(wanted, ids)
-            names = self._table.names
-            chosen = wanted.choose(names)
-            positions = sorted({position for some in chosen.values() for position in some})
-            cells = dict(zip(positions, map(pc.utf8_trim_whitespace, self._table.read(positions)), strict=True))
-            self._filled = reduce(pc.or_, (pc.not_equal(column, "") for column in cells.values())).to_numpy()
-            if not self._filled.any():
-                raise TagboardError(f"there are no {wanted.side} below the header.")
-        self.columns = {
-            role: joined_texts(cells[at] for at in some) if len(some) > 1 else cells[some[0]]
-            for role, some in chosen.items()
-        }
-        for role in self.columns.keys() & {"text", "label", "group"}:  # ids stay as they are
-            self.columns[role] = _composed(self.columns[role])
-        if not self._filled.all():
-            self.columns = {role: column.filter(self._filled) for role, column in self.columns.items()}
-        used = {role: " + ".join(names[at] for at in some) for role, some in chosen.items()}
-        found = ", ".join(role if name == role else f"{role} from {name}" for role, name in used.items())
-        ignored = [f"not used: {listed(others)}"] if (others := unused(names, chosen)) else []
-        rows = _count(int(self._filled.sum()), "row")
-        self.account = "; ".join([f"{origin.title}: {rows} of {found}", *ignored, *self._table.notes])
-
-    def located(self, error: RowError) -> TagboardError:
-        place = self._table.place(int(np.flatnonzero(self._filled)[error.row]))
-        if (error.side, error.row) == ("edges", 0) and "no header" in self._table.notes:
-            place += " (if that is a header, name its columns with --source-column and --target-column)"
-        return TagboardError(f"{self._title}, {place}: {error.fault}")
-
-
-def _composed(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """An accent is one character with its letter, however it was typed: apart, it would split the word."""
-    return pc.utf8_normalize(column, "NFC")
-
-
-@contextmanager
-def _naming(title: str) -> Iterator[None]:
-    try:
-        yield
-    except TagboardError as error:
-        raise TagboardError(f"{title}: {error}") from None
-    except (OSError, pa.ArrowException) as error:
-        raise TagboardError(f"{title} cannot be read: {getattr(error, 'strerror', None) or error}") from error
-
-
-def _findings(dataset: Dataset, tally: Tally) -> Iterator[str]:
-    labelled = int((dataset.labels >= 0).sum())
-    connected = np.count_nonzero(np.bincount(dataset.edges.ravel()))
-    for number, noun, what in (
-        (tally.merged_nodes, "row", "merged: the same node again"),
-        (tally.merged_edges, "row", "merged: the same edge again, in either direction"),
-        (tally.self_loops, "self-loop", "dropped"),
-        (tally.unknown_ends, "edge", "dropped for naming an unknown node"),
-        (dataset.texts.count(""), "node", "without text"),
-        (int(dataset.num_nodes - connected), "node", "without an edge"),
-        (dataset.num_nodes - labelled if labelled else 0, "node", "without a label, kept out of every split"),
-    ):
-        if number:
-            yield f"{_count(number, noun)} {what}"
-    if labelled:
-        yield f"Classes ({len(dataset.class_names):,}): {listed(dataset.class_names)}"
-    for kind, parts in (("node", dataset.node_parts), ("edge", dataset.edge_parts)):
-        if parts is not None:
-            sizes = ", ".join(f"{(parts == at).sum():,} {part}" for at, part in enumerate(PARTS))
-            yield f"Its own {kind} split: {sizes}"
-    if dataset.node_parts is not None and (aside := labelled - int((dataset.node_parts >= 0).sum())):
-        yield f"{_count(aside, 'labelled node')} in no part of that split"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def _check_guessed_ids(tables: list[NodeTable], ends: Column) -> None:
+    if len(tables) > 1 or not tables or not tables[0].id_is_guessed:
+        return
+    (table,) = tables
+    distinct, guess = strings(ends.unique()), table.columns.chosen["id"][0]
+    if (locate(distinct, table.rows["id"]) >= 0).all():
+        for name, column in table.other_ids().items():
+            if (locate(distinct, column) >= 0).all() and not column.equals(table.columns.table.column(guess)):
+                raise TagboardError(
+                    f"{table.rows.origin.title}: the edges fit both column {guess + 1} and {name!r}. "
+                    "Choose with --id-column."
+                )

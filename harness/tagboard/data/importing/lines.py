@@ -1,0 +1,90 @@
+"""Text files whose lines are not the rows of a table: texts, adjacency lists, and networkx's edge lists."""
+
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tagboard.data.importing.columns import roles_named
+from tagboard.data.importing.layout import COMMENT, SPACES, Sample
+from tagboard.data.importing.table import Column, Table, matches, table_of
+
+_WITH_ATTRIBUTES = r"(?P<source>[^{]+?)%s+(?P<target>[^{]+?)%s+(?P<attributes>\{.*\})\s*"
+_WITH_ARROW = r"(?P<source>[^\s,;|]+?)\s*(?::|->)(?P<neighbours>(?:\s.*|[\d,\[\] ]*))"
+
+
+def lines_table(data: bytes, sample: Sample) -> Table | None:
+    """None if the file is a table after all."""
+    if sample.request.side == "nodes":
+        return _texts(data, sample) if sample.request.options.id_column == "" else None
+    separator = sample.separator
+    rows = sample.rows(separator)
+    lines, gap = [sample.lines[at] for at in rows], r"\s" if separator == SPACES else re.escape(separator)
+    if not lines:
+        return None
+    if all(re.fullmatch(r"[^{]*\{('.*)?}\s*", line) for line in lines):
+        gap = next(gap for gap in (r"\t", ",", ";", r"\|", r"\s", "") if re.search(gap + r" ?\{", lines[0]))
+        if gap and (table := _split_lines(data, _WITH_ATTRIBUTES % (gap, gap))):
+            return _with_attributes(table)
+    if all(re.fullmatch(_WITH_ARROW, line) for line in lines):
+        return _split_lines(data, _WITH_ARROW)
+    if sample.request.options.adjacency or _is_adjacency_list(sample, list(rows.values())):
+        return _split_lines(data, rf"\s*(?P<source>[^{gap}]+){gap}*(?P<neighbours>.*)")
+    return None
+
+
+def _is_adjacency_list(sample: Sample, rows: list[list[str]]) -> bool:
+    """Lines of several lengths, each of which starts with a node of its own."""
+    filled = [[cell for cell in cells if cell] for cells in rows]
+    are_nodes = all(cells[0] in sample.known for cells in filled) or (
+        sample.request.ids is None and sample.named_header() is None and len(set(map(len, filled))) > 2
+    )
+    has_fractions = any(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", cells[-1]) for cells in filled) > any(
+        "." in cells[0] for cells in filled
+    )
+    is_ragged = len(set(map(len, filled[1:] if len(filled[0]) == 1 else filled))) > 1
+    return are_nodes and is_ragged and not has_fractions and len({cells[0] for cells in filled}) == len(filled)
+
+
+def _texts(data: bytes, sample: Sample) -> Table | None:
+    """A text on each line, unless the first line is a header or the user counts columns."""
+    options = sample.request.options
+    first_lines = [rows[0] for separator, rows in sample.cells.items() if separator != SPACES]
+    is_header = any(
+        roles_named(cells, "nodes", options) and all(len(cell.split()) < 4 for cell in cells) for cells in first_lines
+    )
+    if is_header or options.text_column or options.label_column:
+        return None
+    return table_of({"text": _lines(data)}, place=lambda row: f"line {row + 1}", notes=["a text on each line"])
+
+
+def _lines(data: bytes) -> Column:
+    return pa.chunked_array([pa.array(data.removesuffix(b"\n").split(b"\n"), pa.large_string())])
+
+
+def _split_lines(data: bytes, pattern: str) -> Table | None:
+    """The pattern's groups are the columns. None unless every line fits it."""
+    lines = _lines(data)
+    comments = matches(lines, f"(?:{COMMENT.pattern}).*")
+    numbers = np.flatnonzero(~comments & ~matches(lines, r"\s*"))
+    cells = pc.extract_regex(lines.take(numbers), f"^{pattern}$")
+    if cells.null_count:
+        return None
+    columns = {field.name: pc.struct_field(cells, field.name) for field in cells.type}
+    more: dict[str, Any] = (
+        {"roles": {"neighbours": 1}, "notes": ["an adjacency list"]} if "neighbours" in columns else {}
+    )
+    skipped = Counter({"of comment": int(comments.sum())})
+    return table_of(columns, place=lambda row: f"line {numbers[row] + 1}", skipped=skipped, **more)
+
+
+def _with_attributes(table: Table) -> Table:
+    """A column for each attribute of the first edges."""
+    cells = table.column(2)
+    columns = {"source": table.column(0), "target": table.column(1)}
+    for name in dict.fromkeys(re.findall(r"'(\w+)': ", " ".join(cells[:1000].to_pylist()))):
+        columns.setdefault(name, pc.struct_field(pc.extract_regex(cells, rf"'{name}': '?(?P<value>[^',}}]*)"), 0))
+    return table_of(columns, place=table.place, skipped=table.skipped)
