@@ -17,8 +17,8 @@ from transformers import AutoModel, AutoTokenizer
 
 import tagboard
 from tagboard.models import LastBlock
-from tagboard.protocol.handover import GraphFiles, TextFiles
 from tagboard.schema.manifest import Encoder
+from tagboard.tasks.graph_files import GraphFiles, TextFiles
 from tagboard.text import encoding
 from tagboard.text.corpus import store_texts
 from tagboard.text.hardware import precision_for

@@ -16,7 +16,7 @@ IMPORTS = "import torch, torch_geometric"
 
 def start(folder: Path) -> None:
     with start_worker(ModelSpec(folder, "model.py:Model"), WorkerOptions()) as worker:
-        worker.peak_memory()  # the first call imports the entry
+        worker.status()  # the first call imports the entry
 
 
 def rows() -> Iterator[Row]:

@@ -33,7 +33,7 @@ def test_finished_runs_are_not_redone_until_the_entry_changes(cli, tmp_path, log
     cli("run", "mine", *QUICK, "--runs", 2)
     assert logged() == 2
     assert "2 files are valid" in cli("validate", "results", "submissions").stdout
-    (tmp_path / "submissions/mine/model.py").write_text(MODEL + "# changed\n")
+    (tmp_path / "submissions/mine/model.py").write_text(MODEL + "CHANGED = True\n")
     assert "stale" in cli("validate", "results", status=1).stderr
     cli("run", "mine", *QUICK)
     assert (logged(), len(sheet(tmp_path)["runs"])) == (3, 1)
@@ -87,7 +87,7 @@ def test_an_entry_that_raises_fails_alone_and_leaves_no_file(cli, tmp_path):
         (("cn", "-d", "coar"), "Did you mean 'cora'"),
         (("cn", "--suite", "cor"), "Did you mean 'core'"),
         (("cn", "-d", "run-home", "--metrics", "acu"), "Did you mean 'auc'"),
-        (("cn", "-d", "run-home", "--task", "node"), "No [node] table"),
+        (("cn", "-d", "run-home", "--task", "node"), "no [node] table"),
         (("cn", "-d", "run-home", "--device", "gpu"), "Unknown device"),
         (("bad", "-d", "run-home"), "unknown key 'colour'"),
     ],

@@ -34,7 +34,7 @@ def test_tuning_finds_the_best_setting_and_sends_no_test_query(cli, tmp_path, da
     [
         ({}, "Nothing to tune"),
         ({"table": "grid = { absent = [1] }"}, "unexpected keyword argument 'absent'"),
-        ({"table": "grid = { weight = [1] }", "top": "trains_on_validation = true"}, "cannot choose settings"),
+        ({"table": "grid = { weight = [1] }", "top": "trains_on_validation = true"}, "cannot choose parameters"),
     ],
 )
 def test_what_cannot_be_tuned_says_why(cli, tmp_path, dataset, written, message):

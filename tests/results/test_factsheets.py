@@ -55,7 +55,7 @@ def test_an_edited_figure_is_refused(path, where):
     [
         (lambda text: text[:500], "not valid JSON"),
         (lambda text: "[]", "not a valid factsheet"),
-        (lambda text: text.replace('"schema_version": 1', '"schema_version": 9'), "schema_version 9"),
+        (lambda text: text.replace('"schema_version": 2', '"schema_version": 9'), "schema_version 9"),
         (lambda text: text.replace('"seed": 1', '"seed": 7'), "does not fit its outcomes"),
         (lambda text: text.replace('"sandboxed": false', '"sandboxed": true', 1), "sandboxed"),
         (lambda text: text.replace('"file": "link', '"file": "../link'), "outcomes.file"),

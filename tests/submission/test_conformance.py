@@ -46,7 +46,7 @@ def failures(folder):
         ("manifest", "Did you mean 'inductive'", "return both", {"top": "inductiv = false"}),
         ("manifest", "rules out", "return both", {"top": ENCODER.format("a")}),
         ("fit", "'width'", "return both", {"table": "params = { width = 1 }"}),
-        ("shapes", "shape [], not [1]", "return both.squeeze()", {}),
+        ("shapes", "shape [] for 1 queries", "return both.squeeze()", {}),
         ("shapes", "not probabilities", "return odds", {"tasks": ["node"]}),
         ("finite", "answered inf", "return both / 0", {}),
         ("same-seed", "default_rng(context.seed)", "return both * (1 + self.offset)", {}),
@@ -104,7 +104,7 @@ def test_the_text_ablation_must_use_the_same_encoders(tmp_path, encoder, modalit
 
 
 def test_an_ablation_that_changes_nothing_fails(tmp_path, monkeypatch):
-    monkeypatch.setattr("tagboard.protocol.features.model_folder", lambda download: tmp_path)
+    monkeypatch.setattr("tagboard.tasks.features.model_folder", lambda download: tmp_path)
     top = "[ablations]\ngraph = { params = { use_graph = true } }\ntext = { params = { use_graph = false } }\n"
     top += '[downloads.model]\nmodel = "owner/a"'
     found = failures(
@@ -128,7 +128,7 @@ def test_a_new_entry_passes_and_one_failure_fails_the_command(cli, tmp_path):
     cli("new", "mine", "--maintainer", "@someone")
     assert read_entry(tmp_path / "submissions/mine").manifest.maintainers == ["someone"]
     done = cli("check", "absent", "mine", status=1)
-    assert done.stdout.partition("\nmine\n")[2].count("passed") == 21
+    assert done.stdout.partition("\nmine\n")[2].count("passed") == 22
     assert done.stderr.endswith("Error: absent failed manifest\n")
 
 

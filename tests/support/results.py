@@ -6,14 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from tagboard.protocol.settings import RATES
-from tagboard.results.assembly import Subject, assemble
+from tagboard.measures.measure import FinishedRun, Subject
+from tagboard.measures.metrics import usual_metrics
+from tagboard.measures.robustness import RATES
+from tagboard.results.assembly import assemble
 from tagboard.results.factsheets import Result, factsheet_path
-from tagboard.results.outcomes import FinishedRun, to_parquet
+from tagboard.results.outcomes import to_parquet
 from tagboard.schema.dataset import DatasetFacts
 from tagboard.schema.entries import find_entry
 from tagboard.schema.factsheet import Budget, Outcomes, Provenance, Run, ScoredEntry, Split
-from tagboard.schema.versions import METRICS
+from tagboard.settings import find_setting
 
 HOSTILE = "</script></title><script>window.ran=1</script> \"'=1+1 a_b & 5% x|y [bold] @you\n::error::x"
 ENCODER = {"model": "made-up/encoder-small", "revision": "0" * 40}
@@ -33,6 +35,12 @@ def result(
     *,
     dataset="citeseer",
     task="node",
+    setting="standard",
+    sample=None,
+    shared=None,
+    split=None,
+    left_out=None,
+    provenance=None,
     modality="gnn",
     runs=5,
     level=3,
@@ -52,6 +60,7 @@ def result(
     """`skill` is about the headline score, `loss` the MCR, and `transfer` the score on each target.
 
     An entry that is `like` another draws the same noise, so at the same skill it gives the same answers.
+    `split` and `provenance` hold keys to change there.
     """
     if modality == "fusion":
         manifest.setdefault("ablations", {"graph": "gcn", "text": "sbert"})
@@ -68,15 +77,19 @@ def result(
         task: {"entry": "model.py:Model", "params": {"hidden": 64}},
     }
     entry = ScoredEntry(**entry | manifest)
-    asked = list(metrics or METRICS[task])
+    rules = find_setting(task, setting)
+    asked = list(metrics or usual_metrics(rules.truth))
+    shared = (task == "node" or setting != "standard") if shared is None else shared
+    where = (dataset, task) if setting == "standard" else (dataset, task, setting)
     finished = []
     for seed in range(runs):
-        split = 0 if task == "node" else seed
-        own = generator(like or name, dataset, task, seed)
-        outcomes = _outcomes(task, asked, skill, noise, generator(dataset, task, split), own, queries)
+        draw = 0 if shared else seed
+        own = generator(like or name, *where, seed)
+        outcomes = _outcomes(task, asked, skill, noise, generator(*where, draw), own, queries)
+        outcomes = {key: column[:sample] for key, column in outcomes.items()}
         run = Run(
             seed=seed,
-            split_digest=digest(dataset, task, data, split),
+            split_digest=digest(*where, data, draw),
             code_digest=digest("code"),
             sandboxed=False,
             device="cpu",
@@ -86,7 +99,9 @@ def result(
             fit_seconds=seconds * 300,
             peak_memory_bytes=400 * 2**20,
             parameters=None if modality == "structure" else int(seconds * 1e7),
-            validation=skill,
+            encoding_seconds=seconds * 900 * bool(entry.encoders),
+            encoding_peak_memory_bytes=600 * 2**20 * bool(entry.encoders),
+            validation=None if setting == "zero-shot" else skill,
             transfer={
                 target: {"score": score + own.normal(0, 0.005), "chance": 0.2, "dataset_digest": digest(target, "")}
                 for target, score in (transfer or {}).items()
@@ -97,25 +112,25 @@ def result(
             not_measured={},
         )
         finished.append(FinishedRun(run, outcomes))
+    sizes = {"train": 3 * queries, "valid": queries, "test": queries}
+    visible = "all edges" if task == "node" else "training and validation edges"
+    facts_of_split = {"kind": "drawn", "digest": finished[0].run.split_digest, "shared": shared, **sizes}
     subject = Subject(
         entry,
+        None,
         _dataset(dataset, data, facts or {}),
-        task,
-        Split(
-            kind="drawn",
-            digest=finished[0].run.split_digest,
-            shared=task == "node",
-            train=3 * queries,
-            valid=queries,
-            test=queries,
-            visible_at_test="all edges" if task == "node" else "training and validation edges",
-        ),
+        rules,
+        sample,
+        Split(**facts_of_split | {"visible_at_test": visible} | (split or {})),
+        rules.headline,
         Budget(seconds=3600, memory_bytes=2**33),
-        _provenance(entry, dataset),
+        _provenance(entry, dataset).model_copy(update=provenance or {}),
+        left_out or {},
     )
+    path = factsheet_path(Path(), name, dataset, task, setting, sample)
     sha256 = hashlib.sha256(to_parquet(finished)).hexdigest()
-    sheet = assemble(subject, finished, Outcomes(file=f"{task}.{sha256[:8]}.parquet", sha256=sha256))
-    return Result(sheet, factsheet_path(Path(), name, dataset, task), finished)
+    sheet = assemble(subject, finished, Outcomes(file=f"{path.stem}.{sha256[:8]}.parquet", sha256=sha256))
+    return Result(sheet, path, finished)
 
 
 def baselines(**settings):

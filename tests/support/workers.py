@@ -8,8 +8,8 @@ import numpy as np
 import psutil
 
 from tagboard import LabelledPairs
-from tagboard.protocol.handover import GraphFiles, TextFiles
 from tagboard.runner.process.worker import ModelSpec, WorkerOptions, start_worker
+from tagboard.tasks.graph_files import GraphFiles, TextFiles
 from tagboard.text.corpus import store_texts, store_word_counts
 
 PAIRS = np.array([[0, 2], [1, 3], [0, 3]])
@@ -35,10 +35,12 @@ def model_code(fit="pass", score="return np.zeros(len(pairs))", top=""):
 
 
 @contextmanager
-def worker_for(folder, code, params=None, seed=0, **options):
+def worker_for(folder, code, params=None, seed=0, task="link", **options):
     folder.mkdir(exist_ok=True)
     (folder / "model.py").write_text(code)
-    with start_worker(ModelSpec(folder, "model.py:Model", params or {}, seed), WorkerOptions(**options)) as worker:
+    with start_worker(
+        ModelSpec(folder, "model.py:Model", params or {}, seed, task=task), WorkerOptions(**options)
+    ) as worker:
         yield worker
 
 

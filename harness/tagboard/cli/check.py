@@ -2,30 +2,33 @@ import textwrap
 
 import click
 
+from tagboard.cli import options
+
 
 @click.command("check")
 @click.argument("entries", metavar="ENTRY...", nargs=-1, required=True)
-@click.option("--device", default="cpu", show_default=True, help="cpu, cuda, cuda:N, mps or xpu.")
-@click.option("--sandbox", is_flag=True, help="Run the entries without network or access to your files.")
-def command(entries: tuple[str, ...], device: str, sandbox: bool) -> None:
+@options.settings
+@options.device
+@options.sandbox
+def command(entries: tuple[str, ...], settings: tuple[str, ...], device: str, sandbox: bool) -> None:
     """Run the conformance checks on a sample of the built-in graph.
 
     ENTRY is a name in submissions/, or a folder.
     """
     from tagboard.errors import TagboardError
     from tagboard.progress import inert
-    from tagboard.runner.plan import check_settings
     from tagboard.runner.process.sandbox import ensure_sandbox
+    from tagboard.runner.request import check_device
     from tagboard.submission.conformance import check_entry
 
-    check_settings(1, 1, device)
+    check_device(device)
     if sandbox:
         ensure_sandbox()
     colours = {"passed": "green", "failed": "red", "skipped": "yellow"}
     failures: dict[str, list[str]] = {}
     for entry in entries:
         click.secho(inert(entry), bold=True)
-        for verdict in check_entry(entry, device=device, sandbox=sandbox):
+        for verdict in check_entry(entry, settings=settings, device=device, sandbox=sandbox):
             click.echo(f"  {click.style(f'{verdict.outcome:8}', fg=colours[verdict.outcome])}{verdict.label}")
             if verdict.detail:
                 click.echo(textwrap.indent(inert(verdict.detail), " " * 10))

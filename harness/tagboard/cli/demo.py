@@ -25,7 +25,8 @@ def command(out: Path) -> None:
     from tagboard.paths import bundled
     from tagboard.progress import inert, say
     from tagboard.runner.execute import Resources, execute
-    from tagboard.runner.plan import Request, plan
+    from tagboard.runner.plan import plan
+    from tagboard.runner.request import Request
     from tagboard.schema.entries import find_entry
     from tagboard.site.build import build_site
     from tagboard.text.hub import model_folder

@@ -14,3 +14,10 @@ jobs = click.option(
 sandbox = click.option(
     "--sandbox", is_flag=True, help="Run entries under bubblewrap, with no network and none of your files."
 )
+settings = click.option(
+    "--setting",
+    "settings",
+    multiple=True,
+    metavar="NAME",
+    help="standard (the default), new-nodes, K-shot such as 5-shot, zero-shot, or all. May be repeated.",
+)

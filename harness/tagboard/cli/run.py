@@ -11,10 +11,14 @@ from tagboard.schema.versions import RUNS
 
 
 @click.command("run")
-@click.argument("entries", metavar="ENTRY...", nargs=-1, required=True)
+@click.argument("entries", metavar="[ENTRY]...", nargs=-1)
 @click.option("--dataset", "-d", "datasets", multiple=True, metavar="NAME", help="May be repeated.")
-@click.option("--suite", metavar="NAME", help="core (the default without -d), fusion or tag4lp.")
+@click.option("--suite", metavar="NAME", help="core (the default without -d), open, board, fusion or tag4lp.")
 @options.task
+@options.settings
+@click.option("--panel", is_flag=True, help="Add the reference entries, and say whether a language model is worth it.")
+@click.option("--set", "choices", multiple=True, metavar="KEY=V1,V2", help="Score each combination of parameters.")
+@click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Ask only the first N test queries.")
 @click.option(
     "--level",
     type=click.IntRange(1, 3),
@@ -24,7 +28,7 @@ from tagboard.schema.versions import RUNS
 )
 @click.option("--runs", type=click.IntRange(min=1), default=RUNS, show_default=True, help="Run i uses seed i.")
 @click.option("--transfer-to", multiple=True, metavar="NAME", help="Also ask the fitted model about this dataset.")
-@click.option("--metrics", default="", metavar="LIST", help="Comma-separated, such as auc,hits@50. Default: all.")
+@click.option("--metrics", multiple=True, metavar="LIST", help="Such as auc,hits@20. Default: the usual ones.")
 @click.option(
     "--out", type=click.Path(path_type=Path), default="results", show_default=True, help="The results folder."
 )
@@ -32,6 +36,9 @@ from tagboard.schema.versions import RUNS
 @click.option("--threads", type=click.IntRange(min=1), help="Per run. Default: one up to 50,000 nodes, else all cores.")
 @options.device
 @options.sandbox
+@click.option(
+    "--audit", is_flag=True, help="Check one run of each result against a second process, as publishing does."
+)
 @click.option("--cluster", metavar="ADDRESS", help="The Dask scheduler to send runs to.")
 @click.option(
     "--time-limit",
@@ -51,7 +58,8 @@ from tagboard.schema.versions import RUNS
 @click.option("--dry-run", is_flag=True, help="Count the queries and the texts to encode, and run nothing.")
 @click.option("--force", is_flag=True, help="Do the named entries' finished runs again.")
 def command(
-    metrics: str,
+    metrics: tuple[str, ...],
+    choices: tuple[str, ...],
     jobs: int | None,
     threads: int | None,
     cluster: str | None,
@@ -66,13 +74,17 @@ def command(
     ENTRY is a name in submissions/ or a folder. The baselines that a fusion entry's gains need are scored too.
     Finished runs are not done again.
     """
-    from tagboard.board.summary import print_summary
+    from tagboard.board.summary import print_conclusions, print_summary
     from tagboard.errors import TagboardError
     from tagboard.runner.estimate import describe_work
     from tagboard.runner.execute import Resources, execute
-    from tagboard.runner.plan import Request, plan
+    from tagboard.runner.plan import plan
+    from tagboard.runner.request import Request, metric_names
+    from tagboard.schema.variants import parse_choices
 
-    request = Request(metrics=metrics.lower().replace(",", " ").split(), **wishes)
+    if not wishes["entries"] and (choices or not wishes["panel"]):
+        raise click.UsageError("Name an entry to score" + (", for --set." if choices else ", or give --panel."))
+    request = Request(metrics=metric_names(metrics), choices=parse_choices(choices), **wishes)
     assignments = plan(request)
     if dry_run:
         click.echo("\n".join(describe_work(assignments, request.device)))
@@ -83,5 +95,7 @@ def command(
     failures = execute(assignments, request, Resources(jobs, threads, cluster, limits, log))
     if results := [assignment.result for assignment in assignments if assignment.result]:
         print_summary(results, [assignment.entry.name for assignment in assignments if not assignment.is_baseline])
+        if request.panel:
+            print_conclusions(results)
     if failures:
         raise TagboardError(f"Failed, for the reasons above: {', '.join(failures)}.")

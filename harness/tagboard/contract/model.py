@@ -15,8 +15,15 @@ from tagboard.metrics.ranking import reciprocal_ranks
 def as_array(answer: Any) -> NDArray:
     """A model's answer, be it an array or a torch tensor on any device, as float64."""
     if hasattr(answer, "detach"):
-        answer = answer.detach().cpu().double().numpy()
+        answer = answer.detach().cpu()
+        answer = answer.numpy(force=True) if answer.is_complex() else answer.double().numpy()
+    if np.iscomplexobj(answer):
+        raise TypeError("The answers are complex numbers, which have no order. Return real ones.")
     return np.asarray(answer, np.float64)
+
+
+def _no_harness(method: str, *arguments: Any) -> Any:
+    raise RuntimeError(f"`context.{method}` works in a context that Tagboard made.")
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,16 @@ class Context:
     device: str
     scratch: Path
     model_paths: Mapping[str, Path] = field(default_factory=dict)
+    setting: str = "standard"
+    """Such as `new-nodes`, `5-shot` or `zero-shot`."""
+    request: Callable[..., Any] = field(default=_no_harness, repr=False)
+    """Hands a method's name and arguments to the harness, which caches the work and counts its cost."""
+
+    def encode(self, name: str, texts: Sequence[str]) -> NDArray:
+        """float32 [len(texts), d]: any texts, such as class names, by a declared encoder. It works after `fit` too."""
+        if isinstance(texts, str):
+            raise TypeError("`encode` takes a list of texts.")
+        return self.request("encode", name, [*map(str, texts)])
 
     def model_path(self, name: str) -> Path:
         """The read-only folder of a declared encoder or download."""
@@ -55,7 +72,7 @@ class LabelledPairs:
     """[L, 1 + K] rows of `ranking_pairs`: a positive, then its negatives, padded with -1."""
 
     def mrr(self, score: Callable[[NDArray], NDArray]) -> float:
-        """`mrr_edge` on validation. `score` maps pairs [M, 2] to scores [M], and is called once."""
+        """The MRR on validation. `score` maps pairs [M, 2] to scores [M], and is called once."""
         scores = as_array(score(self.ranking_pairs.copy()))
         if scores.shape != (len(self.ranking_pairs),) or not np.isfinite(scores).all():
             raise ValueError(f"`mrr` needs {len(self.ranking_pairs):,} finite scores, one per pair.")

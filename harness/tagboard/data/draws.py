@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tagboard.schema.versions import PROTOCOL_VERSION
+_PREFIX = 1  # part of every frozen draw. A setting that changes its draws raises its own version instead
 
 
 def text_keys(texts: Iterable[str]) -> NDArray:
@@ -26,7 +26,7 @@ class Stream:
 
     def __init__(self, *name: str | int) -> None:
         self._name = name
-        self._key = text_keys(["/".join(map(str, (PROTOCOL_VERSION, *name)))])
+        self._key = text_keys(["/".join(map(str, (_PREFIX, *name)))])
 
     def branch(self, *name: str | int) -> Stream:
         return Stream(*self._name, *name)

@@ -1,42 +1,25 @@
 """Per-query outcomes, and their form on disk: Parquet with a row per run and test query."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from tagboard.schema.factsheet import Run
-
-ATTRIBUTES = ("degree", "words", "group")
-type Columns = dict[str, NDArray]
-"""One value per test query; NaN where a metric leaves a query out."""
-
-
-@dataclass(frozen=True)
-class FinishedRun:
-    run: Run
-    outcomes: Columns
-
-
-def measured(columns: Columns, metric: str) -> NDArray | None:
-    """A metric's outcomes in one run, or None if the run did not take it."""
-    values = columns.get(metric, np.empty(0))
-    values = values[~np.isnan(values)]
-    return values if len(values) else None
+from tagboard.measures.measure import Columns, FinishedRun
 
 
 def to_parquet(runs: Sequence[FinishedRun], note: str = "") -> bytes:
-    sizes = [len(each.outcomes["degree"]) for each in runs]
+    sizes = [len(each.outcomes["words"]) for each in runs]
     columns = {
         "run": np.repeat([each.run.seed for each in runs], sizes).astype(np.int32),
         "query": np.concatenate([np.arange(size, dtype=np.int32) for size in sizes]),
     }
     for name in sorted({name for each in runs for name in each.outcomes}):
+        blank = "" if any(each.outcomes.get(name, np.empty(0)).dtype.kind == "U" for each in runs) else np.nan
         columns[name] = np.concatenate(
-            [each.outcomes.get(name, np.full(size, np.nan)) for each, size in zip(runs, sizes, strict=True)]
+            [each.outcomes.get(name, np.full(size, blank)) for each, size in zip(runs, sizes, strict=True)]
         )
     table = pa.table({name: _to_arrow(values) for name, values in columns.items()}, metadata={"note": note})
     sink = pa.BufferOutputStream()

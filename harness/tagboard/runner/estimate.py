@@ -3,39 +3,21 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tagboard.protocol.questions import Questions
-from tagboard.protocol.timing import MOST_CALLS
-from tagboard.runner.execute import questions_of
-from tagboard.runner.plan import Assignment
-from tagboard.schema.versions import HEADLINE
+from tagboard.runner.assignment import Assignment
 from tagboard.text.corpus import read_texts
 from tagboard.text.encoding import missing
-
-
-def call_sizes(questions: Questions) -> list[int]:
-    """The number of queries in each call of a run; timing may take fewer calls."""
-    assert questions.clean is not None
-    quick, scope = len(questions.arrays["queries"]), questions.scope
-    sizes = [len(questions.clean["queries"]), *[len(questions.clean["repeated"])] * 2]
-    if HEADLINE[questions.task] in scope.metrics:
-        sizes.append(len(questions.arrays["ranking_pairs" if questions.task == "link" else "valid"]))
-    sizes += [len(target.arrays["queries"]) for target in questions.targets]
-    if questions.masked:
-        sizes += [quick] * (1 + 4 * len(questions.masked))
-    if questions.probes and questions.occluded:
-        sizes += [len(questions.probes["queries"])] * (1 + 2 * len(questions.occluded))
-    return sizes + [quick] * (MOST_CALLS if scope.level >= 3 and questions.run == 0 else 0)
 
 
 def describe_work(assignments: Sequence[Assignment], device: str) -> Iterator[str]:
     """A line per assignment. A text that an earlier line counts is not counted again."""
     counted: set[tuple[str, Path]] = set()
     for assignment in assignments:
-        if not assignment.to_do:
+        seeds = assignment.to_do | assignment.doubted
+        if not seeds:
             yield f"{assignment}: nothing to do"
             continue
-        runs = [questions for seed, questions in questions_of(assignment).items() if seed in assignment.to_do]
-        sizes = [size for questions in runs for size in call_sizes(questions)]
+        runs = [questions for seed, questions in assignment.questions().items() if seed in seeds]
+        sizes = [size for questions in runs for size in questions.call_sizes()]
         sets = [text_set for questions in runs for text_set in questions.text_sets()]
         uncached = {
             (encoder.model_dump_json(), text_set)

@@ -1,25 +1,30 @@
-"""What an entry's runs need before any of them starts: questions, features and requirements."""
+"""What an entry's runs need before any of them starts: features and requirements."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from tagboard.errors import EntryError
-from tagboard.protocol.features import Features, compute_features
-from tagboard.protocol.questions import Questions
+from tagboard.runner.pinned import Pinned
 from tagboard.runner.process.requirements import install_requirements
 from tagboard.runner.process.sandbox import confine
-from tagboard.runner.process.worker import ModelSpec
-from tagboard.schema.entries import Entry
+from tagboard.runner.process.worker import ModelSpec, WorkerOptions, start_worker
 from tagboard.schema.versions import Task
+from tagboard.settings.setting import Setting
+from tagboard.tasks import TASKS
+from tagboard.tasks.asker import Asker
+from tagboard.tasks.features import Features, compute_features
+from tagboard.tasks.services import Services
+from tagboard.text.encoding import Confine
 
 SMALL_GRAPH_NODES = 50_000
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def default_threads(nodes: int) -> int:
@@ -27,35 +32,63 @@ def default_threads(nodes: int) -> int:
     return 1 if nodes <= SMALL_GRAPH_NODES else cores()
 
 
-def bare_spec(entry: Entry, task: Task) -> ModelSpec:
+def bare_spec(entry: Pinned, task: Task) -> ModelSpec:
     """Enough to know which libraries the entry will import."""
     return ModelSpec(entry.folder, entry.manifest.table(task).entry)
 
 
 @dataclass(frozen=True)
+class Launch:
+    """How to start one run's model. It carries paths, not data: whoever uses it shares TAGBOARD_HOME."""
+
+    spec: ModelSpec
+    options: WorkerOptions
+    features: Features
+    original: Path
+    """The folder of which the spec's is a copy."""
+
+    @contextmanager
+    def asker(self) -> Iterator[Asker]:
+        spec = self.spec
+        services = Services(self.features.manifest, spec.device, _confinement(self.options.sandbox, spec.device))
+        try:
+            with start_worker(spec, self.options, services) as worker:
+                yield Asker(TASKS[spec.task], worker, self.features, services)
+        except EntryError as error:
+            error.args = (str(error).replace(str(spec.folder), str(self.original)),)
+            raise
+
+
+@dataclass(frozen=True)
 class Materials:
-    entry: Entry
+    entry: Pinned
     device: str
     features: Features
     site_packages: Path | None
 
     @classmethod
-    def gather(cls, entry: Entry, questions: Sequence[Questions], device: str, sandbox: bool) -> Materials:
+    def gather(cls, entry: Pinned, text_sets: Iterable[Path], device: str, sandbox: bool) -> Materials:
         if entry.manifest.needs_gpu and device == "cpu":
             raise EntryError("Its manifest says that it needs a GPU: run it with `--device cuda`.")
         site_packages = install_requirements(entry.manifest.requires)
-        text_sets = [text_set for each in questions for text_set in each.text_sets()]
-        confined = partial(confine, gpu=device.startswith("cuda")) if sandbox else None
-        return cls(entry, device, compute_features(entry.manifest, text_sets, device, confined), site_packages)
+        features = compute_features(entry.manifest, text_sets, device, _confinement(sandbox, device))
+        return cls(entry, device, features, site_packages)
 
-    def spec(self, questions: Questions) -> ModelSpec:
-        table = self.entry.manifest.table(questions.task)
-        return ModelSpec(
+    def launch(self, dataset: str, setting: Setting, seed: int, options: WorkerOptions) -> Launch:
+        table = self.entry.manifest.table(setting.task.name)
+        spec = ModelSpec(
             folder=self.entry.folder,
             entry=table.entry,
-            params=table.params_for(questions.dataset.name),
-            seed=questions.run,
+            params=table.params_for(dataset, setting.name),
+            seed=seed,
             device=self.device,
             model_paths=self.features.model_paths,
             site_packages=self.site_packages,
+            task=setting.task.name,
+            setting=setting.name,
         )
+        return Launch(spec, options, self.features, self.entry.original)
+
+
+def _confinement(sandbox: bool, device: str) -> Confine | None:
+    return partial(confine, gpu=device.startswith("cuda")) if sandbox else None

@@ -1,120 +1,113 @@
-"""From what a user asked for to the runs that are still to do."""
+"""From what a user asked for to the factsheets that it takes. Every fault in the request shows here."""
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 
-from tagboard.data import store
 from tagboard.data.catalog import SUITES
 from tagboard.errors import TagboardError, did_you_mean
+from tagboard.measures.scope import Scope
+from tagboard.measures.transfer import CrossModalTransfer
 from tagboard.progress import say
-from tagboard.protocol.scope import Level, Scope
-from tagboard.results.factsheets import Result
-from tagboard.results.outcomes import FinishedRun
-from tagboard.runner.provenance import code_digest
-from tagboard.runner.results import Ledger
-from tagboard.schema.entries import Entry, find_entry
-from tagboard.schema.factsheet import Run
-from tagboard.schema.manifest import Manifest
-from tagboard.schema.versions import METRICS, RUNS, TASKS, Task
+from tagboard.runner.assignment import Assignment
+from tagboard.runner.panel import PANEL
+from tagboard.runner.pinned import Pins
+from tagboard.runner.request import Request
+from tagboard.schema.entries import Entry, find_entry, reference_entry
+from tagboard.schema.variants import combinations
+from tagboard.schema.versions import STANDARD, Task
+from tagboard.settings import ALL, chosen_settings, settings_named
+from tagboard.settings.benchmark import Benchmark, Source
+from tagboard.settings.setting import Setting
 
 TRANSFER_SOURCE = "cora"
-MAX_RUNS = 100
 
 
-@dataclass(frozen=True)
-class Request:
-    entries: Sequence[str]
-    datasets: Sequence[str] = ()
-    suite: str | None = None
-    task: Task | None = None
-    level: Level = 3
-    runs: int = RUNS
-    transfer_to: Sequence[str] = ()
-    metrics: Sequence[str] = ()
-    """All of them if empty."""
-    out: Path = Path("results")
-    device: str = "cpu"
-    sandbox: bool = False
-    force: bool = False
-
-
-@dataclass
-class Assignment:
-    """One factsheet to bring about."""
-
-    entry: Entry
-    dataset: str
-    task: Task
-    is_baseline: bool
-    """Nobody named it: a fusion entry's gains need it."""
-    ledger: Ledger
-    result: Result | None
-    finished: dict[int, FinishedRun] = field(default_factory=dict)
-    """Runs that the factsheet does not hold yet."""
-    to_do: dict[int, Scope] = field(default_factory=dict)
-
-    def __str__(self) -> str:
-        return f"{self.entry.name} on {self.dataset} ({self.task})"
-
-    @property
-    def is_done(self) -> bool:
-        return not self.to_do and not self.finished
-
-
-def check_settings(level: int, runs: int, device: str) -> None:
-    if level not in (1, 2, 3):
-        raise TagboardError(f"There is no level {level!r}: give 1, 2 or 3.")
-    if not 1 <= runs <= MAX_RUNS:
-        raise TagboardError(f"Cannot do {runs} runs: give 1 to {MAX_RUNS}.")
-    if not re.fullmatch(r"cpu|mps|(cuda|xpu)(:\d+)?", device):
-        raise TagboardError(f"Unknown device '{device}': give cpu, cuda, cuda:N, mps or xpu.")
-
-
-def chosen_metrics(names: Sequence[str], task: Task) -> frozenset[str]:
-    """Those of the names that belong to the task; all of its metrics if none does."""
-    known = [*METRICS["link"], *METRICS["node"]]
-    for name in names:
-        if name not in known:
-            raise TagboardError(f"Unknown metric '{name}'.{did_you_mean(name, known)} Choose from {', '.join(known)}.")
-    return frozenset(names) & frozenset(METRICS[task]) or frozenset(METRICS[task])
-
-
-def can_transfer(manifest: Manifest) -> bool:
-    return manifest.inductive and manifest.transfers
-
-
-def plan(request: Request) -> list[Assignment]:
-    """Every fault in the request shows here, before any work starts."""
-    check_settings(request.level, request.runs, request.device)
+def plan(request: Request, sources: Sequence[Source] = ()) -> list[Assignment]:
+    """`sources` are datasets that the request names, and that need not be in the store."""
     if request.out.exists() and not request.out.is_dir():
         raise TagboardError(f"{request.out} is a file. Give --out a folder.")
-    metrics = {task: chosen_metrics(request.metrics, task) for task in TASKS}
-    wanted = list(_entries_and_tasks(request))
-    describe = cache(store.describe)
-    datasets = list(dict.fromkeys(describe(name).info.name for name in _dataset_names(request)))
-    named_targets = [describe(name).info.name for name in request.transfer_to]
-    assignments, skipped = [], {}
-    for entry, task, is_baseline in wanted:
-        for name in datasets:
-            if task not in describe(name).tasks:
-                skipped[name, task] = f"Skipping the {task} task on {name}: {describe(name).why_not[task]}"
+    settings = settings_of(request.settings, request.task)
+    named = [find_entry(each).variant(params) for each in request.entries for params in combinations(request.choices)]
+    source = cache(lambda name: next((each for each in sources if each.name == name), None) or Source(name))
+    datasets = [source(name) for name in dict.fromkeys(_dataset_names(request))]
+    benchmark = cache(lambda name, setting: Benchmark(source(name), setting, request.sample))
+    for name in request.transfer_to:
+        source(name)
+    for entry in named:
+        require_applicable(entry, [[benchmark(d.name, s) for s in settings] for d in datasets], request.settings)
+
+    pin, assignments = Pins(request.sandbox), []
+    skipped: list[str] = []
+    for entry, setting, is_baseline in _entries_and_settings(request, named, settings, skipped):
+        for own in (benchmark(each.name, setting) for each in datasets):
+            if own.obstacle:
+                where = "" if setting.name == STANDARD else f" in {setting.name}"
+                skipped.append(f"Skipping the {setting.task.name} task on {own.source.name}{where}: {own.obstacle}")
                 continue
-            targets = {*named_targets, *(datasets if name == TRANSFER_SOURCE else ())} - {name}
-            usable = frozenset(
-                each for each in targets if can_transfer(entry.manifest) and task in describe(each).tasks
+            own.require_runs(request.runs)
+            names = {*request.transfer_to, *(each.name for each in datasets if own.source.name == TRANSFER_SOURCE)}
+            transfers = not CrossModalTransfer().obstacle(entry.manifest, setting)
+            targets = [
+                name for name in names - {own.source.name} if transfers and not benchmark(name, setting).obstacle
+            ]
+            scope = Scope(request.level, request.metrics_of(own), frozenset(targets))
+            assignments.append(
+                Assignment(
+                    entry=pin(entry),
+                    benchmark=own,
+                    request=request,
+                    scope=scope,
+                    is_baseline=is_baseline,
+                    is_forced=request.force and not is_baseline,
+                    baselines_left_out=baselines_of(entry, setting)[1],
+                    find_benchmark=benchmark,
+                )
             )
-            ledger = Ledger(request.out, entry.manifest, name, describe(name).digest, task)
-            assignment = Assignment(entry, name, task, is_baseline, ledger, ledger.result())
-            _find_work(assignment, Scope(request.level, metrics[task], usable), request)
-            assignments.append(assignment)
     if not assignments:
-        raise TagboardError("\n".join([*skipped.values(), "That leaves nothing to score."]))
-    for message in skipped.values():
+        raise TagboardError("\n".join([*dict.fromkeys(skipped), "That leaves nothing to score."]))
+    request.name_unused_metrics([assignment.benchmark for assignment in assignments])
+    for message in dict.fromkeys(skipped):
         say(message)
+    for assignment in assignments:
+        assignment.find_work()
     return assignments
+
+
+def settings_of(names: Sequence[str], task: Task | None) -> list[Setting]:
+    for name in names:
+        if all(task not in (None, each.task.name) for each in settings_named(name)):
+            raise TagboardError(f"The {task} task has no setting '{name}'. Leave out --task, or name another setting.")
+    return [each for each in chosen_settings(names or [STANDARD]) if task in (None, each.task.name)]
+
+
+def require_applicable(entry: Entry, by_dataset: Sequence[Sequence[Benchmark]], names: Sequence[str]) -> None:
+    """A setting that was asked for by name must apply, for some task, to the entry on each dataset."""
+    for name in (name for name in names if name.lower() != ALL):
+        for benchmarks in by_dataset:
+            own = [each for each in benchmarks if each.setting in settings_named(name)]
+            served = [each for each in own if not each.setting.refusal(entry.manifest)]
+            if not served:
+                has_table = [each for each in own if each.setting.task.name in entry.manifest.tasks] or own
+                raise TagboardError(
+                    f"{entry.name} cannot serve {name}: {has_table[0].setting.refusal(entry.manifest)}. "
+                    f"`--setting {ALL}` skips what does not apply."
+                )
+            if all(each.obstacle for each in served):
+                raise TagboardError(f"{name} does not apply to {served[0].source.name}: {served[0].obstacle}")
+
+
+def baselines_of(entry: Entry, setting: Setting) -> tuple[list[Entry], dict[str, str]]:
+    """Those that can serve the setting, and why each of the others cannot."""
+    names = dict.fromkeys(name for side in setting.baselines(entry.manifest).values() for name in side)
+    serving, left_out = [], {}
+    for baseline in map(entry.baseline, names):
+        if (task := setting.task.name) not in baseline.manifest.tasks:
+            raise TagboardError(f"{entry.name} names {baseline.name} as an ablation, which has no [{task}] table.")
+        if refusal := setting.refusal(baseline.manifest):
+            left_out[baseline.name] = refusal
+        else:
+            serving.append(baseline)
+    return serving, left_out
 
 
 def _dataset_names(request: Request) -> list[str]:
@@ -124,62 +117,34 @@ def _dataset_names(request: Request) -> list[str]:
     return [*(SUITES[suite] if suite else ()), *request.datasets]
 
 
-def _entries_and_tasks(request: Request) -> Iterator[tuple[Entry, Task, bool]]:
-    """The named entries, then the baselines that they need."""
-    named = [find_entry(reference) for reference in request.entries]
-    wanted = [(entry, task, False) for entry in named for task in entry.manifest.tasks if request.task in (None, task)]
-    idle = [entry.name for entry in named if request.task and request.task not in entry.manifest.tasks]
-    if not wanted:
-        raise TagboardError(f"No [{request.task}] table in the manifest of {', '.join(idle)}: choose the other --task.")
-    if idle:
-        say(f"Skipping {', '.join(idle)}: no [{request.task}] table in the manifest.")
-    for entry, task, _ in list(wanted):
-        for baseline in entry.baselines():
-            if task not in baseline.manifest.tasks:
-                raise TagboardError(f"{entry.name} names {baseline.name} as an ablation, which has no [{task}] table.")
-            wanted.append((baseline, task, True))
-    digests: dict[str, str] = {}
-    seen = set()
-    for entry, task, is_baseline in wanted:
-        if digests.setdefault(entry.name, entry.manifest.digest) != entry.manifest.digest:
-            raise TagboardError(f"Two different entries are named '{entry.name}', one in {entry.folder}. Rename yours.")
-        if (entry.name, task) not in seen:
-            seen.add((entry.name, task))
-            yield entry, task, is_baseline
+def _entries_and_settings(
+    request: Request, named: list[Entry], settings: list[Setting], skipped: list[str]
+) -> Iterator[tuple[Entry, Setting, bool]]:
+    """The named entries, the panel, then the baselines that they need; each with whether it is only a baseline."""
+    wanted: list[tuple[Entry, Setting, bool]] = []
+    for entry in named:
+        own = [setting for setting in settings if setting.task.name in entry.manifest.tasks]
+        if not own:
+            skipped.append(f"Skipping {entry.name}: no [{settings[0].task.name}] table in the manifest.")
+        for setting in own:
+            if refusal := setting.refusal(entry.manifest):
+                skipped.append(f"Skipping {entry.name} in {setting.name}: {refusal}.")
+            else:
+                wanted.append((entry, setting, False))
+    for setting in settings if request.panel else ():
+        members = map(reference_entry, PANEL[setting.task.name])
+        wanted += [(entry, setting, False) for entry in members if not setting.refusal(entry.manifest)]
+    for entry, setting, *_ in list(wanted):
+        wanted += [(baseline, setting, True) for baseline in baselines_of(entry, setting)[0]]
 
-
-def _find_work(assignment: Assignment, scope: Scope, request: Request) -> None:
-    """A run that has to be done again keeps all that it measured, so that no factsheet gets thinner."""
-    published = dict(enumerate(assignment.result.sheet.runs)) if assignment.result else {}
-    pending = assignment.ledger.pending()
-    forced = request.force and not assignment.is_baseline
-
-    def serves(run: Run, needed: Scope) -> bool:
-        return (
-            Scope.of(run).covers(needed)
-            and (run.sandboxed or not request.sandbox)
-            and all(
-                store.describe(name).digest == run.transfer[name].dataset_digest
-                for name in needed.targets & scope.targets
-            )
-        )
-
-    # A baseline that answers the request stands, whichever release scored it.
-    asked = range(request.runs)
-    if assignment.is_baseline and all(seed in published and serves(published[seed], scope) for seed in asked):
-        return
-    for seed in range(max(request.runs, len(published))):
-        scopes = [*([scope] if seed in asked else []), *([Scope.of(published[seed])] if seed in published else [])]
-        needed = scopes[0] | scopes[-1]
-
-        def is_fresh(run: Run, needed: Scope = needed) -> bool:
-            return serves(run, needed) and (run.code_digest, run.device) == (code_digest(), request.device)
-
-        if forced and seed in asked:
-            assignment.to_do[seed] = needed
-        elif seed in published and is_fresh(published[seed]):
-            continue
-        elif seed in pending and is_fresh(pending[seed].run) and Scope.of(pending[seed].run) == needed:
-            assignment.finished[seed] = pending[seed]
-        else:
-            assignment.to_do[seed] = needed
+    first_of_name: dict[str, Entry] = {}
+    for entry, *_ in wanted:
+        if first_of_name.setdefault(entry.name, entry).manifest.digest != entry.manifest.digest:
+            folder = first_of_name[entry.name].folder
+            raise TagboardError(f"Two different entries are named '{entry.name}', one in {folder}. Rename yours.")
+    distinct: dict[tuple[str, Setting], tuple[Entry, Setting, bool]] = {}
+    for entry, setting, is_baseline in wanted:
+        distinct.setdefault((entry.name, setting), (first_of_name[entry.name], setting, is_baseline))
+    # An entry's work stays together, so that its encoder loads once.
+    order = list(first_of_name)
+    yield from sorted(distinct.values(), key=lambda each: order.index(each[0].name))

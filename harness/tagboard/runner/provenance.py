@@ -2,9 +2,7 @@
 
 import os
 import platform
-import shlex
 import subprocess
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
@@ -13,24 +11,14 @@ from pathlib import Path
 import psutil
 
 from tagboard import __version__
-from tagboard.files import digest_of
 from tagboard.paths import PACKAGE
-from tagboard.schema.factsheet import EncoderUse, Provenance, Run
-from tagboard.schema.versions import METRICS, Task
+from tagboard.schema.factsheet import EncoderUse, Provenance
 
 _LIBRARIES = ("numpy", "scipy", "torch", "torch-geometric", "transformers", "sentence-transformers")
-_NOT_SCORING = {"board", "bundled", "cli", "site", "submission"}
-
-
-@cache
-def code_digest() -> str:
-    """Of the code that can change a score."""
-    files = sorted(file for file in PACKAGE.rglob("*.py") if file.relative_to(PACKAGE).parts[0] not in _NOT_SCORING)
-    return digest_of(file.read_bytes() for file in files)
 
 
 def provenance(
-    command: str, *, device: str, threads: int, encoders: dict[str, EncoderUse], in_process: bool
+    command: str, *, device: str, threads: int, encoders: dict[str, EncoderUse], in_process: bool = False
 ) -> Provenance:
     """Of this machine, now. `sandboxed` is settled when the runs are put together."""
     return Provenance(
@@ -46,19 +34,6 @@ def provenance(
         date=datetime.now(UTC).date().isoformat(),
         command=command,
     )
-
-
-def reproducing_command(entry: str, dataset: str, task: Task, runs: Sequence[Run]) -> str:
-    first = runs[0]  # every command includes run 0, so its scope is the widest
-    words = ["tagboard", "run", entry, "-d", dataset, "--task", task, "--level", first.level, "--runs", len(runs)]
-    words += [word for target in first.targets for word in ("--transfer-to", target)]
-    if set(first.metrics) != set(METRICS[task]):
-        words += ["--metrics", ",".join(first.metrics)]
-    if first.device != "cpu":
-        words += ["--device", first.device]
-    if all(run.sandboxed for run in runs):
-        words.append("--sandbox")
-    return shlex.join(map(str, words))
 
 
 @cache

@@ -1,25 +1,22 @@
-"""Grid search on the validation data of split 0. No test query is ever sent."""
+"""Grid search on the validation data of run 0. No test query is ever sent."""
 
-import math
 from dataclasses import dataclass, replace
-from itertools import product
 
 import tomlkit
 
 from tagboard.errors import EntryError, TagboardError
 from tagboard.files import write_atomically
+from tagboard.measures.metrics import find_metric
 from tagboard.progress import progress
-from tagboard.protocol.interview import Interview
-from tagboard.protocol.preparation import Preparation
-from tagboard.protocol.scope import Scope
 from tagboard.runner.execute import default_jobs, run_pool
 from tagboard.runner.materials import Materials, bare_spec, default_threads
-from tagboard.runner.process.worker import WorkerOptions, start_worker, warm_up
+from tagboard.runner.pinned import Pinned
+from tagboard.runner.process.worker import WorkerOptions, warm_up
 from tagboard.schema.entries import MANIFEST, Entry
 from tagboard.schema.manifest import Params
-from tagboard.schema.versions import Task
-
-MAX_GRID_POINTS = 1000
+from tagboard.schema.variants import combinations
+from tagboard.schema.versions import STANDARD
+from tagboard.settings.benchmark import Benchmark
 
 
 @dataclass(frozen=True)
@@ -30,37 +27,36 @@ class Trial:
     failure: str = ""
 
 
-def tune(entry: Entry, dataset: str, task: Task, *, device: str, jobs: int | None, sandbox: bool) -> list[Trial]:
+def tune(entry: Pinned, benchmark: Benchmark, *, device: str, jobs: int | None, sandbox: bool) -> list[Trial]:
     """Every point of the grid, the best first."""
-    grid = entry.manifest.table(task).grid
-    if (size := math.prod(map(len, grid.values()))) > MAX_GRID_POINTS:
-        raise TagboardError(f"The grid of {entry.name} has {size:,} points, and the limit is {MAX_GRID_POINTS:,}.")
+    setting, task = benchmark.setting, benchmark.setting.task.name
+    points = combinations(entry.manifest.table(task).grid)
     if entry.manifest.trains_on_validation:
         raise TagboardError(
-            f"{entry.name} trains on the validation data, so its score there cannot choose settings. "
+            f"{entry.name} trains on the validation data, so its score there cannot choose parameters. "
             "Tune it with that turned off, and `trains_on_validation = false`."
         )
-    preparation = Preparation(dataset, task)
-    options = WorkerOptions(threads=default_threads(preparation.facts.nodes), sandbox=sandbox)
+    options = WorkerOptions(threads=default_threads(benchmark.source.num_nodes), sandbox=sandbox)
     warm_up(bare_spec(entry, task), options)
-    questions = preparation.quick_questions(0, Scope(1, frozenset()))
-    materials = Materials.gather(entry, [questions], device, sandbox)
-    spec = materials.spec(questions)
+    problem = benchmark.problem(0).load()
+    if (validation := problem.validation) is None:
+        raise TagboardError(f"{benchmark} has no validation data to tune on.")
+    materials = Materials.gather(entry, problem.graph.texts.folders, device, sandbox)
+    launch = materials.launch(benchmark.source.name, setting, 0, options)
 
     def attempt(params: Params) -> Trial:
         try:
-            with start_worker(replace(spec, params=spec.params | params), options) as worker:
-                interview = Interview(worker, materials.features, questions)
-                seconds = interview.fit().seconds
-                return Trial(params, interview.validation_score(), seconds)
+            with replace(launch, spec=replace(launch.spec, params=launch.spec.params | params)).asker() as asker:
+                seconds = asker.fit(problem.graph, problem.supervision).seconds
+                answers = asker.ask(validation.batch)
+                return Trial(params, find_metric(setting.validation_metric).score(validation.truth, answers), seconds)
         except EntryError as error:
             return Trial(params, failure=str(error))
         finally:
             advance(1)
 
-    points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     with (
-        progress(f"Tuning {entry.name} on {dataset} ({task}): {size} settings", size) as advance,
+        progress(f"Tuning {entry.name} on {benchmark}: {len(points)} combinations", len(points)) as advance,
         run_pool(jobs or default_jobs(options.threads, device)) as pool,
     ):
         return sorted(
@@ -68,13 +64,16 @@ def tune(entry: Entry, dataset: str, task: Task, *, device: str, jobs: int | Non
         )
 
 
-def write_params(entry: Entry, dataset: str, task: Task, params: Params) -> None:
-    """Into `params`, or into the dataset's own table where that sets the key. Comments and layout stay."""
-    path = entry.folder / MANIFEST
+def write_params(entry: Entry, benchmark: Benchmark, params: Params) -> None:
+    """Into the setting's own table; for the standard one, wherever the key is set. Comments and layout stay."""
+    path, setting, dataset = entry.folder / MANIFEST, benchmark.setting.name, benchmark.source.name
     document = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
-    table = document.setdefault(task, {})
-    overridden = entry.manifest.table(task).datasets.get(dataset, {})
+    table, own = document[benchmark.setting.task.name], entry.manifest.table(benchmark.setting.task.name)
     for key, value in params.items():
-        target = table["datasets"][dataset] if key in overridden else table.setdefault("params", tomlkit.inline_table())
-        target[key] = value
+        if setting == STANDARD and key in own.datasets.get(dataset, {}):
+            table["datasets"][dataset][key] = value
+        elif setting != STANDARD or key in own.settings.get(STANDARD, {}):
+            table.setdefault("settings", {}).setdefault(setting, {})[key] = value
+        else:
+            table.setdefault("params", tomlkit.inline_table())[key] = value
     write_atomically(path, tomlkit.dumps(document))

@@ -7,6 +7,9 @@ from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, 
 from tagboard.errors import did_you_mean
 
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]*$", max_length=80)]
+EntryName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]*(@[\w.+%=,-]+)?$", max_length=200)]
+"""A name, or a variant's: `gcn@hidden=64,layers=3`."""
+SettingName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]*$", max_length=40)]
 DatasetName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=80)]
 Digest = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
 Link = Annotated[str, StringConstraints(pattern=r'^https?://[^\s<>"]+$', max_length=2000)]

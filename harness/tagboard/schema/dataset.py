@@ -26,5 +26,7 @@ class DatasetFacts(DatasetInfo):
     """In the graph that the task uses, as are `edges` and `statistics`."""
     edges: int
     classes: int
+    class_names: list[str] = Field(default_factory=list)
+    """What the outcomes' labels are positions in. Empty in a result of schema 1."""
     statistics: dict[str, bool | int | float | None]
     """As `tagboard data stats` names them."""

@@ -1,15 +1,15 @@
-"""A factsheet: what was measured for one entry, dataset and task. Scores are fractions.
+"""A factsheet: what was measured for one entry, dataset, task and setting. Scores are fractions.
 
 `runs` and the outcomes file are the measurements. Every other figure is derived from them.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints
 
-from tagboard.schema.base import DatasetName, Digest, Link, Name, Record
+from tagboard.schema.base import DatasetName, Digest, EntryName, Link, Record, SettingName
 from tagboard.schema.dataset import DatasetFacts
-from tagboard.schema.manifest import Manifest
+from tagboard.schema.manifest import Manifest, OwnAblation, Params, Side
 from tagboard.schema.versions import Task
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -19,23 +19,59 @@ Interval = tuple[float, float]
 
 
 class ScoredEntry(Manifest):
+    name: EntryName
     digest: Digest
-    """Of the entry's folder."""
-    ablation_of: Name | None = None
+    """Of the entry's folder. It says which files were there, and is no part of a result's identity."""
+    ablation_of: EntryName | None = None
     """Set for `<name>-graph-only` and `<name>-text-only`, which have no folder of their own."""
+    variant: Params = Field(default_factory=dict)
+    """What `--set` changed. `params` already holds it."""
+
+    def half(self, side: Side) -> Self:
+        """For a half that is given by `params`."""
+        ablation: OwnAblation = getattr(self.ablations, side)
+        lacking = "its language model" if side == "graph" else "the edges"
+        changes: dict[str, object] = {
+            "name": self.ablation_name(side),
+            "title": f"{self.title[:180]} ({side} only)",
+            "description": f"The {side} half of {self.name}: that entry without {lacking}.",
+            "modality": ablation.modality or ("gnn" if side == "graph" else "text"),
+            "ablations": None,
+            "ablation_of": self.name,
+        }
+        if side == "graph":  # it may neither read the language model nor be charged for it
+            changes |= {kind: {} for kind in self.PRETRAINED} | {"pretraining_data": "none"}
+        changes |= {task: self.table(task).overridden(ablation.params) for task in self.tasks}
+        if side == "graph" and self.node:  # class names are read by the language model
+            changes["node"] = self.node.overridden(ablation.params).model_copy(update={"zero_shot": False})
+        return self.model_copy(update=changes)
 
 
 class Split(Record):
-    kind: Literal["drawn", "given"]
+    kind: str
+    """`drawn`, `given`, or for new nodes `time` or `folds`."""
     digest: Digest
     """Of the first run's split."""
     shared: bool
-    """True: every run uses the same split. False: run i uses split i."""
+    """Whether every run asks the same test queries."""
     train: int
     valid: int
     test: int
     """Edges or nodes; for `valid` and `test`, those that are scored."""
     visible_at_test: str
+    unused: int = 0
+    """Held-out edges or nodes that the first run neither shows nor scores."""
+    cut: str | None = None
+    """When the first new node appeared."""
+    candidates: int | None = None
+    """The nodes that each new node is asked with."""
+    labels_per_class: dict[str, int] | None = None
+    """With few labels, the training nodes that each class really has."""
+    unfilled_classes: list[str] = Field(default_factory=list)
+    """Those that have fewer than the setting's name says."""
+    negatives_per_edge: int | None = None
+    """Where a given split leaves fewer than 500."""
+    notes: list[str] = Field(default_factory=list)
 
 
 class Summary(Record):
@@ -126,6 +162,10 @@ class Cost(Record):
     fit_seconds: Amount
     """The mean over runs."""
     peak_memory_bytes: int | None
+    encoding_seconds: Amount | None = None
+    """What the declared encoders take for the graph's texts on one thread, cached or not. `fit_seconds` lacks it."""
+    encoding_peak_memory_bytes: int | None = None
+    """Of the encoders' own process."""
     parameters: int | None
     """In the torch modules and arrays of the fitted model; declared encoders are counted apart."""
     encoder_parameters: int
@@ -158,6 +198,8 @@ class Provenance(Record):
     sandboxed: bool
     in_process: bool
     """True for `tagboard.evaluate`: the model shared a process with the answers."""
+    self_run: bool = False
+    """True for `tagboard score`: another program made the answers, and nothing audited them."""
     ci_run: Link | None
     date: Annotated[str, StringConstraints(pattern=r"^\d{4}-\d\d-\d\d$")]
     command: str
@@ -198,38 +240,60 @@ class Run(Record):
     seed: int
     split_digest: Digest
     code_digest: Digest
-    """Of the harness's code that scores."""
+    """Of Tagboard's code that scored."""
+    confirmed_code_digest: Digest | None = None
+    """Of later code with which a repeated run gave the same scores."""
     sandboxed: bool
+    audited: bool = False
+    """Whether a second process, asked queries that hold no hint, did as well."""
     device: str
+    """The one that was really used."""
+    unused_device: str | None = None
+    """One that was offered, and not used."""
+    training_precision: str | None = None
+    """What Tagboard's reference layers trained in."""
     level: Literal[1, 2, 3]
     metrics: list[str]
     """Those that were asked for."""
     targets: list[DatasetName]
     fit_seconds: Amount
     peak_memory_bytes: int | None
+    encoding_seconds: Amount | None = None
+    encoding_peak_memory_bytes: int | None = None
     parameters: int | None
-    validation: Fraction | None
-    transfer: dict[DatasetName, TransferRun]
-    robustness: RobustnessRun | None
-    consistency: ConsistencyRun | None
-    timing: Timing | None
-    not_measured: dict[str, str]
+    validation: Fraction | None = None
+    transfer: dict[DatasetName, TransferRun] = Field(default_factory=dict)
+    robustness: RobustnessRun | None = None
+    consistency: ConsistencyRun | None = None
+    timing: Timing | None = None
+    not_measured: dict[str, str] = Field(default_factory=dict)
 
 
 class Outcomes(Record):
     """A Parquet file beside the factsheet: a row per run and test query, a column per metric."""
 
-    file: Annotated[str, StringConstraints(pattern=r"^(link|node)\.[0-9a-f]+\.parquet$")]
+    file: Annotated[str, StringConstraints(pattern=r"^(link|node)(\.[a-z0-9-]+)*\.[0-9a-f]+\.parquet$")]
     sha256: Digest
 
 
 class Factsheet(Record):
-    schema_version: Literal[1]
+    schema_version: Literal[2]
     protocol_version: int
+    """The setting's version."""
     entry: ScoredEntry
+    entry_code: Digest | None
+    """Of the code and files that the entry loads for this task. Null where that is not known."""
     dataset: DatasetFacts
     task: Task
+    setting: SettingName
+    sample: Annotated[int, Field(ge=1)] | None
+    """Only so many of the first test queries were asked."""
     split: Split
+    baselines_left_out: dict[EntryName, str]
+    """Those of a fusion entry that cannot serve the setting, with the reason."""
+    measure_versions: dict[str, int]
+    headline: str
+    """The metric that ranks."""
     scores: dict[str, Score | None]
     transfer: dict[DatasetName, Transfer] | None
     robustness: Robustness | None

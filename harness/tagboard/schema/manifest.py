@@ -1,11 +1,11 @@
 """submission.toml: what an entry is and how to build it."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Discriminator, Field, JsonValue, StringConstraints, Tag, model_validator
 
-from tagboard.schema.base import Link, Name, Record
-from tagboard.schema.versions import TASKS, Task
+from tagboard.schema.base import Link, Name, Record, SettingName
+from tagboard.schema.versions import STANDARD, TASKS, Task
 
 Modality = Literal["structure", "gnn", "text", "fusion"]
 Side = Literal["graph", "text"]
@@ -37,12 +37,26 @@ class TaskTable(Record):
     """`model.py:MyClass` in the entry's folder, or `package.module:Class`."""
     params: Params = Field(default_factory=dict)
     datasets: dict[str, Params] = Field(default_factory=dict)
-    """Overrides of `params`, by dataset."""
+    """Overrides of `params` by dataset, in the standard setting alone."""
+    settings: dict[SettingName, Params] = Field(default_factory=dict)
+    """Overrides of `params`, by setting."""
     grid: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = Field(default_factory=dict)
     """The values that `tagboard tune` tries."""
 
-    def params_for(self, dataset: str) -> Params:
-        return self.params | self.datasets.get(dataset, {})
+    def params_for(self, dataset: str, setting: str = STANDARD) -> Params:
+        # One setting's validation data is another's test data, so what was tuned on a graph stays in its setting.
+        tuned = self.datasets.get(dataset, {}) if setting == STANDARD else {}
+        return self.params | self.settings.get(setting, {}) | tuned
+
+    def overridden(self, params: Params) -> Self:
+        """With these parameters on every dataset and in every setting."""
+        datasets, settings = ({name: own | params for name, own in by.items()} for by in (self.datasets, self.settings))
+        return self.model_copy(update={"params": self.params | params, "datasets": datasets, "settings": settings})
+
+
+class NodeTable(TaskTable):
+    zero_shot: bool = False
+    """It can classify with no labelled node, from the classes' names."""
 
 
 class OwnAblation(Record):
@@ -68,6 +82,9 @@ class Ablations(Record):
 
 
 class Manifest(Record):
+    PRETRAINED: ClassVar = ("encoders", "downloads")
+    """The keys that declare pretrained models."""
+
     name: Name
     title: Line
     description: Annotated[str, StringConstraints(min_length=1, max_length=2000)]
@@ -93,7 +110,7 @@ class Manifest(Record):
     encoders: dict[ModelName, Encoder] = Field(default_factory=dict)
     downloads: dict[ModelName, Download] = Field(default_factory=dict)
     link: TaskTable | None = None
-    node: TaskTable | None = None
+    node: NodeTable | None = None
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -103,7 +120,8 @@ class Manifest(Record):
             raise ValueError("a fusion entry needs [ablations], with its `graph` half and its `text` half")
         if self.modality != "fusion" and self.ablations is not None:
             raise ValueError('[ablations] is for fusion entries: remove it, or set modality = "fusion"')
-        if self.ablations and self.name in (self.ablations.graph, self.ablations.text):
+        own = (self.name, *(self._half_name(side) for side in SIDES))
+        if self.ablations and (self.ablations.graph in own or self.ablations.text in own):
             raise ValueError("an entry is not its own ablation: give `{ params = { ... } }` or another entry")
         if "words" in self.encoders:
             raise ValueError("'words' stands for the word counts: give the encoder another name")
@@ -121,7 +139,11 @@ class Manifest(Record):
     def ablation_name(self, side: Side) -> str:
         """The entry that stands for one half of this fusion entry."""
         ablation = getattr(self.ablations, side)
-        return ablation if isinstance(ablation, str) else f"{self.name}-{side}-only"
+        return ablation if isinstance(ablation, str) else self._half_name(side)
+
+    def _half_name(self, side: Side) -> str:
+        name, at, params = self.name.partition("@")
+        return f"{name}-{side}-only{at}{params}"
 
     def baselines(self) -> dict[Side, list[str]]:
         """The entries that this one's gains are measured against; none unless it is a fusion entry."""

@@ -2,8 +2,8 @@
 
 from typing import Final, Literal
 
-SCHEMA_VERSION: Final = 1
-PROTOCOL_VERSION = 1
+SCHEMA_VERSION: Final = 2
+STANDARD = "standard"
 
 Task = Literal["link", "node"]
 TASKS: tuple[Task, ...] = ("link", "node")
@@ -12,6 +12,4 @@ METRICS: dict[Task, tuple[str, ...]] = {
     "node": ("accuracy", "macro_f1"),
 }
 HEADLINE: dict[Task, str] = {"link": "mrr_edge", "node": "accuracy"}
-# Robustness and transfer take many passes, so for links they use the pool alone.
-QUICK_METRIC: dict[Task, str] = {"link": "auc", "node": "accuracy"}
 RUNS = 5

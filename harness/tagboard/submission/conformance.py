@@ -1,26 +1,29 @@
 """Runs the named checks on an entry, in order, and says what to do about each failure."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Any, Literal
 
 from tagboard.errors import TagboardError
-from tagboard.protocol.preparation import Preparation
-from tagboard.protocol.questions import Questions
-from tagboard.protocol.scope import Scope
 from tagboard.runner.materials import Materials, bare_spec
+from tagboard.runner.pinned import Pins
+from tagboard.runner.plan import require_applicable
 from tagboard.runner.process.limits import Limits
 from tagboard.runner.process.worker import WorkerOptions, stop_workers_of, warm_up
 from tagboard.schema.entries import find_entry
-from tagboard.schema.manifest import SIDES
-from tagboard.schema.versions import Task
+from tagboard.schema.versions import STANDARD
+from tagboard.settings import chosen_settings
+from tagboard.settings.benchmark import Benchmark, Source, label, text_sets_in
+from tagboard.settings.problem import Problem
+from tagboard.settings.setting import Setting
 from tagboard.submission import behaviour
 from tagboard.submission.declarations import check_ablations, check_manifest
 from tagboard.submission.sample import sample_dataset
 from tagboard.submission.trial import Trial
+from tagboard.tasks.truth import RankedPairs
 
 CHECK_SECONDS = 900
 ADVICE = {
@@ -34,6 +37,7 @@ ADVICE = {
     "query-order": "Return the answers in the order of the queries, and keep nothing from one call to the next.",
     "other-queries": "Answer each query from the graph and that query alone: normalise nothing over the batch, "
     "and call `eval()` on modules with batch norm.",
+    "batch-hints": "",
     "inputs-unchanged": "Copy an array before changing it. `torch.from_numpy` shares its memory.",
     "empty-and-isolated": "Corruption empties texts and isolates nodes. Guard divisions by a degree or a length.",
     "modality": "Answer from the graph that `score` or `classify` is handed, not from one kept in `fit` "
@@ -50,49 +54,58 @@ _PREREQUISITES = ("manifest", "fit", "shapes", "finite")
 @dataclass(frozen=True)
 class Verdict:
     check: str
-    task: Task | None
+    setting: Setting | None
     outcome: Literal["passed", "failed", "skipped"]
     detail: str = ""
 
     @property
     def label(self) -> str:
-        return f"{self.check} ({self.task})" if self.task else self.check
+        if not (setting := self.setting):
+            return self.check
+        return f"{self.check} ({setting.task.name}{label(setting.name, None, ', ')})"
 
 
-def check_entry(reference: str, *, device: str = "cpu", sandbox: bool = False) -> Iterator[Verdict]:
+def check_entry(
+    reference: str, *, settings: Sequence[str] = (), device: str = "cpu", sandbox: bool = False
+) -> Iterator[Verdict]:
+    """By default in the standard setting, and in `zero-shot` if the entry claims it."""
+    chosen = chosen_settings(settings or [STANDARD, "zero-shot"])
     yield (verdict := _judge("manifest", None, lambda: check_manifest(find_entry(reference))))
     if verdict.outcome == "failed":
         return
-    entry, halves = find_entry(reference), []
+    entry, halves, pin = find_entry(reference), [], Pins(sandbox)
     if entry.manifest.ablations:
         yield (verdict := _judge("ablations", None, partial(check_ablations, entry)))
-        halves = [entry.ablation(side) for side in SIDES if verdict.outcome == "passed"]
+        # A half that is an entry of its own has been through these checks itself.
+        halves = [half for half in entry.halves if half.manifest.ablation_of] if verdict.outcome == "passed" else []
     if entry.manifest.needs_gpu and device == "cpu":
         yield Verdict("fit", None, "skipped", "It needs a GPU: give --device cuda to run the other checks.")
         return
     options = WorkerOptions(sandbox=sandbox, limits=Limits(seconds=CHECK_SECONDS), watch_inputs=True)
-    tasks = entry.manifest.tasks
-    for task in tasks:
-        warm_up(bare_spec(entry, task), options)
+    for task in entry.manifest.tasks:
+        warm_up(bare_spec(pin(entry), task), options)
+    require_applicable(entry, [[Benchmark(_source(), setting) for setting in chosen]], settings)
+    problems = {setting: _problem(setting) for setting in chosen if not setting.refusal(entry.manifest)}
     try:
-        # A half that is an entry of its own has been through these checks itself.
-        materials, *own_halves = (
-            Materials.gather(each, [_questions(task) for task in tasks], device, sandbox)
-            for each in (entry, *(half for half in halves if half.manifest.ablation_of))
-        )
+        materials = [Materials.gather(pin(each), text_sets_in(problems), device, sandbox) for each in (entry, *halves)]
     except TagboardError as error:
         yield Verdict("fit", None, "failed", str(error))
         return
-    for task in tasks:
-        yield from _check_task(_trial(materials, task, options), [_trial(half, task, options) for half in own_halves])
+    for setting, problem in problems.items():
+        trial, *others = (
+            Trial(each.launch(_source().name, setting, 0, options), setting, problem)
+            for each in materials
+            if not setting.refusal(each.entry.manifest)
+        )
+        yield from _check_setting(trial, others)
 
 
-def _check_task(trial: Trial, halves: list[Trial]) -> Iterator[Verdict]:
-    task = trial.questions.task
+def _check_setting(trial: Trial, halves: list[Trial]) -> Iterator[Verdict]:
+    setting = trial.setting
     with ThreadPoolExecutor(1) as beside, trial:
         beside_thread = beside.submit(threading.current_thread).result()
         try:
-            second_fit = beside.submit(trial.refit)
+            second_fit = beside.submit(trial.ask_twin, trial.batch)
             checks: dict[str, Callable[[Trial], Any]] = {
                 "fit": behaviour.check_fit,
                 "shapes": behaviour.check_shapes,
@@ -101,17 +114,21 @@ def _check_task(trial: Trial, halves: list[Trial]) -> Iterator[Verdict]:
                 "query-order": behaviour.check_query_order,
                 "other-queries": behaviour.check_other_queries,
                 "empty-and-isolated": behaviour.check_empty_and_isolated,
-                "modality": behaviour.check_modality,
-                "inductive": behaviour.check_inductive,
-                "inputs-unchanged": behaviour.check_inputs_unchanged,
             }
+            if setting.name == STANDARD:  # elsewhere a model may rightly find no use for a modality
+                checks["modality"] = behaviour.check_modality
+            checks["inductive"] = behaviour.check_inductive
+            if setting.truth is RankedPairs:
+                checks["batch-hints"] = behaviour.check_batch_hints
+            checks["inputs-unchanged"] = behaviour.check_inputs_unchanged
             judged_halves = [beside.submit(_check_half, half) for half in halves]
             if halves:
                 checks["ablations"] = lambda trial: [each.result() for each in judged_halves]
             for name, check in checks.items():
-                yield (verdict := _judge(name, task, partial(check, trial)))
+                yield (verdict := _judge(name, setting, partial(check, trial)))
+                trial.takes_other_nodes &= (name, verdict.outcome) != ("inductive", "failed")
                 if verdict.outcome == "failed" and name in _PREREQUISITES:
-                    yield Verdict("the rest", task, "skipped", f"They need '{name}' to pass.")
+                    yield Verdict("the rest", setting, "skipped", f"They need '{name}' to pass.")
                     return
         finally:
             beside.shutdown(wait=False, cancel_futures=True)
@@ -121,22 +138,21 @@ def _check_task(trial: Trial, halves: list[Trial]) -> Iterator[Verdict]:
 def _check_half(half: Trial) -> None:
     with half:
         behaviour.check_finite(half)
-        behaviour.check_modality(half)
+        if half.setting.name == STANDARD:
+            behaviour.check_modality(half)
 
 
-def _judge(name: str, task: Task | None, check: Callable[[], Any]) -> Verdict:
+def _judge(name: str, setting: Setting | None, check: Callable[[], Any]) -> Verdict:
     try:
         check()
     except TagboardError as error:
-        return Verdict(name, task, "failed", f"{error}\n{ADVICE[name]}".strip())
-    return Verdict(name, task, "passed")
+        return Verdict(name, setting, "failed", f"{error}\n{ADVICE[name]}".strip())
+    return Verdict(name, setting, "passed")
 
 
-@cache
-def _questions(task: Task) -> Questions:
-    return Preparation(sample_dataset(), task).quick_questions(0, Scope(1, frozenset()))
+def _source() -> Source:
+    return Source(sample_dataset())
 
 
-def _trial(materials: Materials, task: Task, options: WorkerOptions) -> Trial:
-    questions = _questions(task)
-    return Trial(materials.entry.manifest, materials.spec(questions), options, questions, materials.features)
+def _problem(setting: Setting) -> Problem:
+    return Benchmark(_source(), setting).problem(0).load()

@@ -4,69 +4,56 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, repeat
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tagboard.contract import LabelledNodes
 from tagboard.data.draws import Stream
-from tagboard.errors import EntryError
-from tagboard.protocol.examination import REPEAT_NOISE_FACTOR
-from tagboard.protocol.features import Features
-from tagboard.protocol.handover import GraphFiles
-from tagboard.protocol.interview import Interview, labelled
-from tagboard.protocol.questions import NodeTexts, Questions
-from tagboard.runner.process.remote import Worker
-from tagboard.runner.process.worker import ModelSpec, WorkerOptions, start_worker
-from tagboard.schema.factsheet import ScoredEntry
+from tagboard.measures.audit import distance, drift, rounding
+from tagboard.runner.materials import Launch
+from tagboard.settings.problem import Problem, degrees_in
+from tagboard.settings.setting import Setting
 from tagboard.submission.sample import sample_dataset
+from tagboard.tasks.asker import Asker
+from tagboard.tasks.queries import Batch, TextGraph
 
-type Change = Callable[[GraphFiles], GraphFiles]
+type Change = Callable[[TextGraph], TextGraph]
 _EXTRA_NODES = 7
+_MOST_QUERIES = 300
 
 
 def shuffled(count: int) -> NDArray:
     return Stream("check").order(np.arange(count))
 
 
-def distance(one: NDArray, other: NDArray) -> float:
-    return float(np.sqrt(np.mean((one - other) ** 2)))
-
-
-@dataclass(frozen=True)
-class _ChangedFeatures(Features):
-    change: Change
-
-    def graph(self, texts: NodeTexts, edges: NDArray) -> GraphFiles:
-        return self.change(super().graph(texts, edges))
+def with_rows(graph: TextGraph, rows: NDArray) -> TextGraph:
+    """With the same texts dealt otherwise."""
+    return replace(graph, texts=replace(graph.texts, rows=rows))
 
 
 @dataclass
 class Trial:
-    manifest: ScoredEntry
-    spec: ModelSpec
-    options: WorkerOptions
-    questions: Questions
-    features: Features
+    launch: Launch
+    setting: Setting
+    problem: Problem
+    change: Change = lambda graph: graph
+    """Made to every graph that the model is shown."""
 
     def __post_init__(self) -> None:
         self._workers = ExitStack()
-        self._worker: Worker | None = None
+        self._asker: Asker | None = None
         self.changed_inputs: set[str] = set()
-        self.graph = self.features.graph(self.questions.texts, self.questions.arrays["edges"])
-        self.is_link = self.questions.task == "link"
-        self.method = "score" if self.is_link else "classify"
-        self.known = None if self.is_link else labelled(self.questions, "train")
-        is_empty = np.array([not text for text in sample_dataset().texts])
-        is_odd = is_empty | (np.bincount(self.graph.edges.ravel(), minlength=len(is_empty)) == 0)
-        self.empty_row = self.graph.rows[is_empty.argmax()]
-        queries, odd = self.questions.arrays["queries"], np.flatnonzero(is_odd)
-        self.queries = queries[~is_odd[queries].reshape(len(queries), -1).any(axis=1)]
-        self.odd_queries = odd
-        if self.is_link:  # with each other, and with ordinary nodes
-            partners = np.concatenate([np.roll(odd, 1), np.resize(self.queries[:, 0], len(odd))])
-            self.odd_queries = np.stack([np.tile(odd, 2), partners], axis=1)
+        self.manifest, self.task, quick = self.launch.features.manifest, self.setting.task, self.problem.quick.batch
+        self.takes_other_nodes = self.manifest.inductive and self.manifest.transfers
+        is_empty = np.array([not sample_dataset().texts[node] for node in self.problem.nodes])
+        is_old = np.arange(len(is_empty)) < self.problem.graph.num_nodes  # a new node may rightly have no edge
+        is_odd = is_empty | (is_old & (degrees_in(quick.graph) == 0))
+        self._empty_row = quick.graph.texts.rows[is_empty.argmax()]
+        ordinary = quick.queries[~is_odd[quick.queries].reshape(len(quick.queries), -1).any(axis=1)]
+        self.batch = quick.of(ordinary[np.sort(shuffled(len(ordinary))[:_MOST_QUERIES])])
+        self.odd = quick.of(self.task.queries_about(np.flatnonzero(is_odd), self.batch.queries.ravel()))
 
     def __enter__(self) -> Self:
         return self
@@ -74,58 +61,55 @@ class Trial:
     def __exit__(self, *error: object) -> None:
         self._workers.close()
 
-    def fitted(self) -> Worker:
+    def fitted(self) -> Asker:
         """A failure ends a worker, so the next check gets a new one."""
-        if self._worker is None:
-            worker = self._workers.enter_context(start_worker(self.spec, self.options))
-            Interview(worker, self.features, self.questions).fit()
-            self._worker = worker
-        return self._worker
+        if self._asker is None:
+            asker = self._workers.enter_context(self.launch.asker())
+            asker.fit(self.change(self.problem.graph), self.problem.supervision)
+            self._asker = asker
+        return self._asker
 
-    def ask(
-        self, queries: NDArray | None = None, graph: GraphFiles | None = None, known: LabelledNodes | None = None
-    ) -> NDArray:
-        """Answers of the right shape, to the ordinary queries on the test-time graph unless told otherwise."""
-        queries, known = self.queries if queries is None else queries, known or self.known
-        worker, self._worker = self.fitted(), None
-        values = worker.ask(graph or self.graph, queries, known).values
-        self.changed_inputs.update(worker.changed_inputs())
-        self._worker = worker
-        shape = (len(queries), len(known.class_names)) if known else (len(queries),)
-        if values.shape != shape:
-            raise EntryError(f"`{self.method}` returned shape {list(values.shape)}, not {list(shape)}.")
+    def ask(self, batch: Batch) -> NDArray:
+        """Answers of the right shape, finite or not."""
+        asker, self._asker = self.fitted(), None
+        values = asker.timed(replace(batch, graph=self.change(batch.graph)), finite=False).values
+        self.changed_inputs.update(asker.model.status().changed_inputs)
+        self._asker = asker
         return values
+
+    def ask_twin(self, batch: Batch, change: Change = lambda graph: graph) -> NDArray:
+        """The first answers of another fit with the same seed."""
+        with replace(self, change=change) as twin:
+            return twin.ask(batch)
 
     @cached_property
     def first(self) -> NDArray:
-        return self.ask()
+        return self.ask(self.batch)
 
     @cached_property
-    def noise(self) -> float:
-        """How far two answers to the same question differ, as they do for a model that samples."""
-        _ = self.first
-        return distance(self.ask(), self.ask())
+    def is_noisy(self) -> bool:
+        """Whether the same question gets other answers, as from a model that samples."""
+        return any(distance(self.first, self.ask(self.batch)) > rounding(self.first, 0) for _ in range(2))
 
-    def differ(self, one: NDArray, other: NDArray, tolerance: float) -> bool:
-        """By more than noise, and by more than `tolerance` times the answers' spread."""
-        floor = max(tolerance * self.first.std(), REPEAT_NOISE_FACTOR * self.noise, 1e-6 * np.abs(self.first).max())
-        return not distance(one, other) <= floor
+    def drift(self, answers: NDArray, tolerance: float, places: NDArray | slice = slice(None)) -> float:
+        """How far answers are from the ordinary ones in these places, beyond noise and a share of their spread."""
+        if not np.isfinite(answers).all():
+            return np.inf
+        ordinary = chain([self.first], map(self.ask, repeat(self.batch)))
+        return drift(answers, lambda: next(ordinary)[places], rounding(self.first, tolerance))
 
-    def without_edges(self) -> GraphFiles:
-        return replace(self.graph, edges=self.graph.edges[:0])
+    def without_edges(self) -> Batch:
+        return self.batch.on(edges=self.batch.graph.edges[:0])
 
-    def without_words(self) -> GraphFiles:
-        return replace(self.graph, rows=np.full_like(self.graph.rows, self.empty_row))
+    def without_words(self) -> Batch:
+        graph = self.batch.graph
+        return replace(self.batch, graph=with_rows(graph, np.full_like(graph.texts.rows, self._empty_row)))
 
-    def ask_renumbered(self) -> NDArray:
-        """The same question about the same graph, with other node numbers and a few more isolated nodes."""
-        new = shuffled(len(self.graph.rows) + _EXTRA_NODES)
+    def renumbered(self) -> Batch:
+        """The same queries about the same graph, with other node numbers and a few more isolated nodes."""
+        graph, known = self.batch.graph, self.batch.known
+        new = shuffled(graph.num_nodes + _EXTRA_NODES)
         rows = np.empty_like(new)
-        rows[new] = np.resize(self.graph.rows, len(new))
-        known = self.known and replace(self.known, nodes=new[self.known.nodes])
-        return self.ask(new[self.queries], replace(self.graph, rows=rows, edges=new[self.graph.edges]), known)
-
-    def refit(self, change: Change = lambda graph: graph) -> NDArray:
-        """The first answers of another fit with the same seed, on graphs changed as given."""
-        with replace(self, features=_ChangedFeatures(**vars(self.features), change=change)) as other:
-            return other.ask(self.queries)
+        rows[new] = np.resize(graph.texts.rows, len(new))
+        graph = replace(with_rows(graph, rows), edges=new[graph.edges])
+        return Batch(graph, new[self.batch.queries], known and replace(known, nodes=new[known.nodes]))

@@ -9,6 +9,7 @@ from tagboard import Context
 from tagboard.errors import EntryError
 from tagboard.runner.process.host import Host
 from tagboard.runner.process.parameters import count_parameters
+from tagboard.tasks import LINK
 
 
 def test_a_model_cannot_change_the_harnesss_arrays(tmp_path):
@@ -16,7 +17,7 @@ def test_a_model_cannot_change_the_harnesss_arrays(tmp_path):
         pairs[:] = graph.adjacency.data[:] = 0
         return np.zeros(3)
 
-    host, pairs = Host(scorer(score), Context(0, "cpu", tmp_path), watch_inputs=True), PAIRS.copy()
+    host, pairs = Host(scorer(score), LINK, Context(0, "cpu", tmp_path), watch_inputs=True), PAIRS.copy()
     host.fit(path_graph(), VALID)
     host.ask(path_graph(), pairs, None)
     assert pairs.tolist() == PAIRS.tolist()
@@ -24,7 +25,7 @@ def test_a_model_cannot_change_the_harnesss_arrays(tmp_path):
 
 
 def test_a_failure_keeps_its_cause_for_the_debugger(tmp_path):
-    host = Host(scorer(lambda graph, pairs: {}["key"]), Context(0, "cpu", tmp_path))
+    host = Host(scorer(lambda graph, pairs: {}["key"]), LINK, Context(0, "cpu", tmp_path))
     host.fit(path_graph(), VALID)
     with pytest.raises(EntryError) as failure:
         host.ask(path_graph(), PAIRS, None)

@@ -79,11 +79,11 @@ def test_no_process_in_the_sandbox_holds_the_callers_variables():
 def test_an_entry_writes_only_to_memory_that_ends_with_its_run(tmp_path):
     entry = tmp_path / "entry"
     private = ["/scratch", "/tmp", "/dev/shm"]
-    read_only = ["/entry", "/", "/dev", "/inbox", "/inbox/0"]
+    read_only = ["/entry", "/", "/dev", "/graphs", "/graphs/0"]
     name = f"note-{os.getpid()}"
     writes = {folder: f"Path({folder!r}, {name!r}).write_text('state')" for folder in private + read_only}
     writes["beside the entry"] = f"Path({str(tmp_path)!r}, {name!r}).write_text('state')"
-    writes["its inputs"] = "open('/inbox/0/texts.arrow', 'r+b')"
+    writes["its inputs"] = "open('/graphs/0/texts.arrow', 'r+b')"
     writes["libraries"] = "os.access(np.__file__, os.W_OK) or os.access(sys.modules['tagboard'].__file__, os.W_OK)"
     assert set(succeeding(entry, writes, sandbox=True)) - {"beside the entry"} == set(private)
     assert [path.name for path in tmp_path.rglob("*")] == ["entry", "model.py"]
@@ -99,7 +99,7 @@ def test_scratch_space_is_capped(tmp_path):
 
 
 def test_a_graphs_texts_arrive_only_with_the_call_that_needs_them(tmp_path):
-    seen = "sum(b'later' in file.read_bytes() for file in Path('/inbox').glob('*/*'))"
+    seen = "sum(b'later' in file.read_bytes() for file in Path('/graphs').glob('*/*'))"
     later = path_graph(["later", "b", "c", "d"])
     with worker_for(tmp_path, model_code(f"self.seen = {seen}", f"return [self.seen, {seen}]"), sandbox=True) as worker:
         worker.fit(path_graph(), VALID)

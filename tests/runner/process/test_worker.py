@@ -54,7 +54,7 @@ class Model:
         return FACTOR * np.stack([nodes, known.labels]).T
 """
     train = LabelledNodes(np.array([0, 1]), np.array([1, 0]), ["é", "b"])
-    with worker_for(tmp_path, code) as worker:
+    with worker_for(tmp_path, code, task="node") as worker:
         fitted = worker.fit(path_graph(), (train, LabelledNodes(np.array([3]), np.array([0]), ["é", "b"])))
         assert worker.ask(path_graph(), np.array([2, 3]), train).values.tolist() == [[20, 10], [30, 0]]
     assert fitted.parameters == 6
@@ -88,9 +88,9 @@ def test_torch_is_seeded_whether_it_was_imported_before_the_run_or_during_it(tmp
 def test_peak_memory_is_the_workers_own(tmp_path):
     with worker_for(tmp_path, model_code(score="return np.ones(200 * 2**20, np.uint8)[:3]")) as worker:
         worker.fit(path_graph(), VALID)
-        before = worker.peak_memory()
+        before = worker.status().peak_memory_bytes
         worker.ask(path_graph(), PAIRS, None)
-        assert 180 * MIB < worker.peak_memory() - before < 240 * MIB
+        assert 180 * MIB < worker.status().peak_memory_bytes - before < 240 * MIB
 
 
 def test_waiting_for_the_harness_costs_the_entry_no_time(tmp_path):

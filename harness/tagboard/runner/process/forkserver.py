@@ -1,4 +1,4 @@
-"""Processes that have only imported libraries, and that fork a keeper for each run.
+"""Processes that have only imported libraries, and that fork a supervisor for each run.
 
 They form a tree: the server for (a, b) is a fork of the one for (a,) that went on to import b. So a library is
 imported once per command, and a worker holds the same libraries whichever entries ran before it.
@@ -15,7 +15,7 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
-from tagboard.runner.process.keeper import die_with_parent, keep, run_and_exit
+from tagboard.runner.process.supervisor import die_with_parent, run_and_exit, supervise
 from tagboard.wire import Wire
 
 # A root server keeps the variables that the command had when it was started, and these on top of them.
@@ -32,12 +32,12 @@ def start_server(environment: dict[str, str], modules: tuple[str, ...]) -> None:
         _server(tuple(environment.items()), modules)
 
 
-def fork_keeper(environment: dict[str, str], modules: tuple[str, ...]) -> tuple[socket.socket, socket.socket]:
-    """The lifeline to a new keeper, and the channel to its worker."""
-    (lifeline, keepers_end), (channel, workers_end) = socket.socketpair(), socket.socketpair()
-    with _lock, keepers_end, workers_end:
+def fork_supervisor(environment: dict[str, str], modules: tuple[str, ...]) -> tuple[socket.socket, socket.socket]:
+    """The lifeline to a new supervisor, and the channel to its worker."""
+    (lifeline, supervisors_end), (channel, workers_end) = socket.socketpair(), socket.socketpair()
+    with _lock, supervisors_end, workers_end:
         server = _server(tuple(environment.items()), modules)
-        socket.send_fds(server, [b"k"], [keepers_end.fileno(), workers_end.fileno()])
+        socket.send_fds(server, [b"k"], [supervisors_end.fileno(), workers_end.fileno()])
     return lifeline, channel
 
 
@@ -80,7 +80,7 @@ def _serve(requests: socket.socket) -> None:
         if os.fork() == 0:
             requests.close()
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            run_and_exit(partial(keep if kind == b"k" else _import_and_serve, *sockets))
+            run_and_exit(partial(supervise if kind == b"k" else _import_and_serve, *sockets))
         for each in sockets:
             each.close()
 

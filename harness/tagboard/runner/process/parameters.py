@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from tagboard.contract import Graph
+from tagboard.contract import Context, Graph
 
 _MAX_DEPTH = 6
 _MAX_CONTAINER = 10_000  # a longer one holds data
@@ -39,7 +39,7 @@ def count_parameters(model: object, graph: Graph) -> int | None:
 
 
 def _parts(value: Any) -> Iterable[Any]:
-    if isinstance(value, Graph | ModuleType | FunctionType | type) or issparse(value):
+    if isinstance(value, Context | Graph | ModuleType | FunctionType | type) or issparse(value):
         return ()
     if isinstance(value, Mapping):
         return value.values() if len(value) <= _MAX_CONTAINER else ()

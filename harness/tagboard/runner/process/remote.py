@@ -3,10 +3,10 @@
 import signal
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from math import prod
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +14,16 @@ from pydantic import BaseModel, Field
 
 from tagboard.contract import LabelledNodes
 from tagboard.errors import EntryError, TagboardError
-from tagboard.protocol.examinee import Answer, Fitted, Supervision
-from tagboard.protocol.handover import GraphFiles
-from tagboard.runner.process.calls import receive_array, send_value
-from tagboard.runner.process.inbox import Inbox
+from tagboard.runner.process.calls import receive_array, receive_long, send_value
 from tagboard.runner.process.limits import Limits
+from tagboard.runner.process.sandbox_files import SandboxFiles
+from tagboard.tasks.graph_files import GraphFiles
+from tagboard.tasks.model import Answer, Fitted, Status, Supervision
+from tagboard.tasks.task import Task
 from tagboard.wire import Wire
 
 _Count = Annotated[int, Field(ge=0, lt=2**53)]
+MAX_REQUEST_BYTES = 2**30
 _START_SECONDS = 600
 _CLEAN_UP_SECONDS = 60
 
@@ -38,16 +40,29 @@ class _Reply(BaseModel, extra="forbid", strict=True, defer_build=True):
     seconds: Annotated[float, Field(ge=0, le=1e9)] = 0
     parameters: _Count | None = None
     shape: Annotated[list[_Count], Field(max_length=8)] = []
-    peak_memory: _Count | None = None
+    long: Annotated[int, Field(ge=0, le=MAX_REQUEST_BYTES)] | None = None
+    """A request of this size follows, and the reply comes after it is served."""
+    peak_memory_bytes: _Count | None = None
+    used_accelerator: bool = False
+    training_precision: Literal["bfloat16", "float32"] | None = None
     changed_inputs: list[str] = []
 
 
 class Worker:
-    """An `Examinee` in another process."""
+    """A `Model` in another process."""
 
-    def __init__(self, lifeline: socket.socket, channel: socket.socket, limits: Limits, inbox: Inbox | None) -> None:
-        self._keeper, self._wire = Wire(lifeline), Wire(channel)
-        self._limits, self._inbox = limits, inbox
+    def __init__(
+        self,
+        lifeline: socket.socket,
+        channel: socket.socket,
+        task: Task,
+        limits: Limits,
+        files: SandboxFiles | None,
+        services: Callable[..., Any] | None,
+    ) -> None:
+        self._task, self._services = task, services
+        self._supervisor, self._wire = Wire(lifeline), Wire(channel)
+        self._limits, self._files = limits, files
         self._seconds_left = limits.seconds
         self._report: dict[str, Any] | None = None
         self._stopped = False
@@ -56,37 +71,32 @@ class Worker:
         """Waits until the libraries are imported. No entry code has run yet, so a failure is not the entry's."""
         self._wire.deadline = time.monotonic() + _START_SECONDS
         try:
-            self._keeper.send(order)
+            self._supervisor.send(order)
             self._wire.send(setup)
             self._wire.receive()
         except OSError as error:
             raise self._failure("The worker process could not start.", TagboardError) from error
 
     def fit(self, graph: GraphFiles, supervision: Supervision) -> Fitted:
-        graph = self._inbox.deliver(graph) if self._inbox else graph
+        graph = self._files.deliver(graph) if self._files else graph
         with self._calling("fit"):
             reply = self._call("fit", graph, supervision)
         return Fitted(reply.seconds, reply.parameters)
 
     def ask(self, graph: GraphFiles, queries: NDArray, known: LabelledNodes | None) -> Answer:
-        graph = self._inbox.deliver(graph) if self._inbox else graph
-        method = "score" if known is None else "classify"
-        expected = [len(queries)] if known is None else [len(queries), len(known.class_names)]
+        graph = self._files.deliver(graph) if self._files else graph
+        method, expected = self._task.method, list(self._task.answer_shape(queries, known))
         with self._calling(method):
             reply = self._call("ask", graph, queries, known)
-            if prod(reply.shape) > 2 * prod(expected) + 2**16:  # a near miss is the protocol's to explain
+            if prod(reply.shape) > 2 * prod(expected) + 2**16:  # a near miss is the asker's to explain
                 self.close()
                 raise EntryError(f"`{method}` returned shape {reply.shape}, where {expected} was expected.")
             return Answer(receive_array(self._wire, np.dtype(np.float64), reply.shape), reply.seconds)
 
-    def peak_memory(self) -> int | None:
-        with self._calling("peak_memory"):
-            return self._call("status").peak_memory
-
-    def changed_inputs(self) -> list[str]:
-        """Which of its inputs the model wrote to, if `WorkerOptions.watch_inputs` is set."""
-        with self._calling("changed_inputs"):
-            return self._call("status").changed_inputs
+    def status(self) -> Status:
+        with self._calling("status"):
+            reply = self._call("status")
+        return Status(reply.peak_memory_bytes, reply.used_accelerator, reply.training_precision, reply.changed_inputs)
 
     def stop(self) -> None:
         """Safe from any thread: the call in progress raises `StoppedError`."""
@@ -96,27 +106,31 @@ class Worker:
             self._wire.connection.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> dict[str, Any]:
-        """Ends the worker and all that it started, and returns the keeper's report."""
+        """Ends the worker and all that it started, and returns the supervisor's report."""
         if self._report is None:
             self._hang_up()
             self._await_report(2 if self._stopped else _CLEAN_UP_SECONDS)
-        self._keeper.connection.close()
+        self._supervisor.connection.close()
         self._wire.connection.close()
         self._report = self._report or {}
         return self._report
 
     def _hang_up(self) -> None:
         with suppress(OSError):
-            self._keeper.connection.shutdown(socket.SHUT_WR)
+            self._supervisor.connection.shutdown(socket.SHUT_WR)
 
     def _await_report(self, seconds: float) -> None:
-        self._keeper.deadline = time.monotonic() + seconds
+        self._supervisor.deadline = time.monotonic() + seconds
         with suppress(OSError, ValueError):
-            self._report = self._keeper.receive()
+            self._report = self._supervisor.receive()
 
     def _call(self, *call: Any) -> _Reply:
         send_value(self._wire, call)
-        reply = _Reply.model_validate(self._wire.receive())
+        while (reply := _Reply.model_validate(self._wire.receive())).long is not None:
+            request = receive_long(self._wire, reply.long)
+            if not (self._services and isinstance(request, list) and request):
+                raise ValueError("that is no request")
+            send_value(self._wire, self._services(*request))
         if reply.error is not None:
             raise self._failure(reply.error)
         return reply

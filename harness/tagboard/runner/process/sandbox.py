@@ -18,6 +18,8 @@ _SYSTEM = (
     *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"),
     *("/etc/ld.so.cache", "/etc/alternatives", "/sys/devices/system/cpu"),
 )
+# CUDA reads the driver's state and the cards' places on the bus from these.
+_GPU_FACTS = ("/sys/module/nvidia", "/sys/module/nvidia_uvm", "/sys/bus/pci", "/sys/devices")
 _ISOLATION = (
     *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
     *("--die-with-parent", "--new-session", "--hostname", "sandbox"),
@@ -66,6 +68,7 @@ def confine(
     layers |= {path.absolute(): ["--bind", path.absolute(), path.absolute()] for path in writable}
     if gpu:
         layers |= {path: ["--dev-bind", path, path] for path in Path("/dev").glob("nvidia*")}
+        layers |= {path: ["--ro-bind-try", path, path] for path in map(Path, _GPU_FACTS)}
     # `env -i`, because with bubblewrap's own --clearenv the old variables stay legible in /proc/1/environ.
     command: list[object] = ["/usr/bin/env", "-i", *(f"{name}={value}" for name, value in variables.items())]
     command += [_bubblewrap(), *_ISOLATION, "--proc", "/proc", "--dev", "/dev"]

@@ -4,6 +4,7 @@ import faulthandler
 import resource
 import socket
 import sys
+import threading
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -13,9 +14,11 @@ from typing import Any
 
 from tagboard.contract import Context
 from tagboard.errors import EntryError, did_you_mean, shortened
-from tagboard.runner.process.calls import receive_value, send_array
+from tagboard.runner.process.calls import receive_value, send_array, send_long
 from tagboard.runner.process.host import Host, blaming_entry
 from tagboard.runner.process.seeding import seed_everything
+from tagboard.tasks import TASKS
+from tagboard.text.hardware import peak_memory_bytes
 from tagboard.wire import Wire
 
 _MAX_ERROR_CHARACTERS = 8000
@@ -32,7 +35,7 @@ def serve(connection: socket.socket) -> None:
     while True:
         call, *arguments = receive_value(wire)
         try:
-            host = host or _load(setup)
+            host = host or _load(setup, partial(_request, wire, threading.Lock()))
             _answer(wire, host, call, arguments)
         except EntryError as error:
             wire.send({"error": shortened(str(error), _MAX_ERROR_CHARACTERS)})
@@ -46,17 +49,24 @@ def _answer(wire: Wire, host: Host, call: str, arguments: list[Any]) -> None:
         wire.send({"seconds": answer.seconds, "shape": answer.values.shape})
         send_array(wire, answer.values)
     else:
-        wire.send({"peak_memory": host.peak_memory(), "changed_inputs": host.changed_inputs})
+        wire.send(vars(host.status()) | {"peak_memory_bytes": peak_memory_bytes()})
 
 
-def _load(setup: dict[str, Any]) -> Host:
+def _request(wire: Wire, lock: threading.Lock, *call: Any) -> Any:
+    """In the middle of a call, the worker asks and the harness answers."""
+    with lock:
+        send_long(wire, call)
+        return receive_value(wire)
+
+
+def _load(setup: dict[str, Any], request: Callable[..., Any]) -> Host:
     if setup["site_packages"]:
         sys.path.append(setup["site_packages"])
     seed_everything(setup["seed"])  # for what the entry draws while it is imported
     model_class = _find_class(Path(setup["folder"]), setup["entry"])
     paths = {name: Path(path) for name, path in setup["model_paths"].items()}
-    context = Context(setup["seed"], setup["device"], Path.cwd(), paths)
-    return Host(partial(model_class, **setup["params"]), context, setup["watch_inputs"])
+    context = Context(setup["seed"], setup["device"], Path.cwd(), paths, setup["setting"], request)
+    return Host(partial(model_class, **setup["params"]), TASKS[setup["task"]], context, setup["watch_inputs"])
 
 
 def _find_class(folder: Path, entry: str) -> Callable[..., Any]:
@@ -81,7 +91,7 @@ def _find_class(folder: Path, entry: str) -> Callable[..., Any]:
 
 
 if __name__ == "__main__":
-    # The keeper counts processes ten times a second; this stops a fork bomb in between, except under root.
+    # The supervisor counts processes ten times a second; this stops a fork bomb in between, except under root.
     most = resource.getrlimit(resource.RLIMIT_NPROC)[1]
     most = _SANDBOX_THREADS if most == resource.RLIM_INFINITY else min(most, _SANDBOX_THREADS)
     resource.setrlimit(resource.RLIMIT_NPROC, (most, most))

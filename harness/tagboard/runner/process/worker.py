@@ -1,5 +1,6 @@
 """Gives each run a fresh process, and ends it with all that it started."""
 
+import os
 import shutil
 import sys
 import tempfile
@@ -11,13 +12,16 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
+from tagboard.files import claim
 from tagboard.paths import cache_dir
-from tagboard.runner.process.forkserver import fork_keeper, start_server
-from tagboard.runner.process.inbox import ENTRY_INSIDE, Inbox
+from tagboard.runner.process.forkserver import fork_supervisor, start_server
 from tagboard.runner.process.limits import GIB, MIB, Limits
 from tagboard.runner.process.preload import libraries_of
 from tagboard.runner.process.remote import StoppedError, Worker
 from tagboard.runner.process.sandbox import confine, ensure_sandbox
+from tagboard.runner.process.sandbox_files import ENTRY_INSIDE, SandboxFiles
+from tagboard.schema.versions import STANDARD, Task
+from tagboard.tasks import TASKS
 
 _SERVE = "tagboard.runner.process.serve"
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
@@ -38,6 +42,8 @@ class ModelSpec:
     device: str = "cpu"
     model_paths: dict[str, Path] = field(default_factory=dict)
     site_packages: Path | None = None
+    task: Task = "link"
+    setting: str = STANDARD
 
 
 @dataclass(frozen=True)
@@ -51,26 +57,30 @@ class WorkerOptions:
 
 
 @contextmanager
-def start_worker(spec: ModelSpec, options: WorkerOptions) -> Iterator[Worker]:
-    """An `Examinee` in a new process. Safe in several threads at once, and inside a Dask worker."""
+def start_worker(
+    spec: ModelSpec, options: WorkerOptions, services: Callable[..., Any] | None = None
+) -> Iterator[Worker]:
+    """A `Model` in a new process. Safe in several threads at once, and inside a Dask worker."""
     with ExitStack() as stack:
         folder = _private_folder(options.sandbox)
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
-        inbox = Inbox(folder, spec.folder.resolve()) if options.sandbox else None
+        files = SandboxFiles(folder, spec.folder.resolve()) if options.sandbox else None
         order = {
             "folder": folder,
-            "command": _sandboxed_command(spec, options, inbox) if inbox else None,
+            "command": _sandboxed_command(spec, options, files) if files else None,
             "limits": asdict(options.limits),
             "log": options.log and options.log.absolute(),
         }
         with _lock:
             if threading.current_thread() in _stopped_threads:
                 raise StoppedError
-            worker = Worker(*fork_keeper(*_server_for(spec, options)), options.limits, inbox)
+            worker = Worker(
+                *fork_supervisor(*_server_for(spec, options)), TASKS[spec.task], options.limits, files, services
+            )
             _live[worker] = threading.current_thread()
         stack.callback(_close, worker)
         try:
-            entry = ENTRY_INSIDE if inbox else spec.folder.resolve()
+            entry = ENTRY_INSIDE if files else spec.folder.resolve()
             worker.start(order, asdict(spec) | {"folder": entry, "watch_inputs": options.watch_inputs})
             yield worker
         except KeyboardInterrupt:
@@ -118,6 +128,7 @@ def compute_environment(threads: int) -> dict[str, str]:
         "MALLOC_MMAP_THRESHOLD_": str(32 * MIB),
         "MALLOC_TRIM_THRESHOLD_": str(GIB),
         "PYTHONHASHSEED": "0",
+        "TAGBOARD_PRECISION": os.environ.get("TAGBOARD_PRECISION", ""),
         "PYTHONUNBUFFERED": "1",
         "TOKENIZERS_PARALLELISM": "false",
     }
@@ -133,8 +144,8 @@ def _private_folder(sandbox: bool) -> Path:
     if not sandbox:
         return Path(tempfile.mkdtemp(prefix="tagboard-"))
     ensure_sandbox()
-    cache_dir("runs").mkdir(parents=True, exist_ok=True)  # beside the files that the inbox links to
-    return Path(tempfile.mkdtemp(dir=cache_dir("runs")))
+    cache_dir("runs").mkdir(parents=True, exist_ok=True)  # beside the files that the sandbox links to
+    return claim(Path(tempfile.mkdtemp(dir=cache_dir("runs"))))
 
 
 def _server_for(spec: ModelSpec, options: WorkerOptions) -> tuple[dict[str, str], tuple[str, ...]]:
@@ -144,12 +155,12 @@ def _server_for(spec: ModelSpec, options: WorkerOptions) -> tuple[dict[str, str]
     return compute_environment(options.threads), modules
 
 
-def _sandboxed_command(spec: ModelSpec, options: WorkerOptions, inbox: Inbox) -> list[str]:
+def _sandboxed_command(spec: ModelSpec, options: WorkerOptions, files: SandboxFiles) -> list[str]:
     return confine(
         [sys.executable, "-P", "-m", _SERVE],
         [*spec.model_paths.values(), *([spec.site_packages] if spec.site_packages else [])],
         environment=compute_environment(options.threads),
-        mounts=inbox.mounts,
+        mounts=files.mounts,
         gpu=spec.device.startswith("cuda"),
         scratch_bytes=options.limits.scratch_bytes,
     )

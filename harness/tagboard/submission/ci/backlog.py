@@ -8,7 +8,7 @@ from tagboard.data.catalog import SUITES
 from tagboard.errors import TagboardError, did_you_mean
 from tagboard.results.factsheets import factsheet_path, read_result
 from tagboard.results.validation import staleness
-from tagboard.runner.plan import TRANSFER_SOURCE, can_transfer
+from tagboard.runner.plan import TRANSFER_SOURCE
 from tagboard.schema.entries import Entry, read_entry
 from tagboard.schema.versions import RUNS, Task
 from tagboard.submission.ci.checkout import PUBLISHED, entry_names
@@ -60,7 +60,7 @@ def is_due(entry: Entry, dataset: str, task: Task, targets: Collection[str]) -> 
             return True
         if any(staleness(sheet)) or len(sheet.runs) < RUNS or any(run.level < 3 for run in sheet.runs):
             return True
-        if can_transfer(each.manifest) and set(targets) - set(sheet.transfer or ()):
+        if each.manifest.inductive and each.manifest.transfers and set(targets) - set(sheet.transfer or ()):
             return True
     return False
 

@@ -10,7 +10,8 @@ from tagboard.data.catalog import CATALOG
 from tagboard.errors import TagboardError
 from tagboard.progress import say
 from tagboard.results.factsheets import Result, find_factsheets, read_result
-from tagboard.results.validation import current_entry, staleness, unpublishable, validate
+from tagboard.results.standing import current_entry
+from tagboard.results.validation import staleness, unpublishable, validate
 from tagboard.submission.ci.checkout import PUBLISHED, git, results_in
 from tagboard.submission.ci.comment import BOT
 from tagboard.submission.ci.job import quoted, summarise

@@ -17,9 +17,10 @@ from tagboard.errors import TagboardError
 from tagboard.files import write_atomically
 from tagboard.results.factsheets import Result
 from tagboard.runner.execute import Resources, execute
-from tagboard.runner.plan import Request, plan
+from tagboard.runner.plan import plan
 from tagboard.runner.process.limits import Limits
 from tagboard.runner.process.sandbox import ensure_sandbox
+from tagboard.runner.request import Request
 from tagboard.schema.entries import Entry, read_entry
 from tagboard.schema.versions import Task
 from tagboard.submission.ci.backlog import Selection, is_due, obstacle
@@ -107,7 +108,9 @@ def _score_one(
     if lock.locked(dataset) is None:
         verify(dataset, write_lock=True)
         write_atomically(out / f"{dataset}.lock.json", json.dumps(json.loads(lock.LOCK_FILE.read_bytes())[dataset]))
-    request = Request([str(entry.folder)], [dataset], task=task, transfer_to=targets, out=work, sandbox=True)
+    request = Request(
+        [str(entry.folder)], [dataset], task=task, transfer_to=targets, out=work, sandbox=True, audit=True
+    )
     # Other baselines are entries too, and are scored in their own turn.
     own = [each for each in plan(request) if entry.name in (each.entry.name, each.entry.manifest.ablation_of)]
     outcome.failures |= execute(own, request, Resources(limits=Limits(seconds=RUN_SECONDS)))

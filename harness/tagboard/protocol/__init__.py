@@ -1,1 +1,0 @@
-"""Frozen split -> questions; answers -> factsheet."""
