@@ -141,6 +141,13 @@ def test_two_readings_are_asked_about(tmp_path, nodes, edges, message, answer):
     assert content(imported(tmp_path, nodes, edges, **answer)[0])[1] == LIBRARY[1]
 
 
+def test_ends_among_other_columns_without_a_node_table(tmp_path):
+    edges = "DIRECTED\tloans\nPLAIN\n" + lines("7{n}3\tb{0}\t|\tb{1}", LOANS)
+    with pytest.raises(TagboardError, match="or columns 2 and 4"):
+        imported(tmp_path, None, edges)
+    assert len(imported(tmp_path, None, edges, source_column=2, target_column=4)[0].edges) == len(LOANS)
+
+
 def test_a_first_row_of_0_and_1_is_explained_where_both_are_nodes(tmp_path):
     nodes = BOOKS_CSV + "0,Zero,crime\n"
     dataset, account = imported(tmp_path, nodes, FORMS["pandas header"])
@@ -157,6 +164,7 @@ def test_lists_of_one_length_need_the_option(tmp_path):
     ("edges", "message"),
     [
         (delimited(None, np.eye(6, dtype=int)[::-1].tolist()), "adjacency matrix"),
+        (",a,b,c,d\n1,1,0,0,1\n2,0,1,1,0\n3,1,1,0,0\n", "adjacency matrix"),
         ("user_id,item_id,rating\n1,2,5\n2,3,4\n", "both hold the id '2'"),
         (FORMS["1 and 0"] + "1,5,\n", "line 26: '' does not say whether the pair is an edge"),
         ("source,target\n1,2,3\n1,4,5\n", "line 2 has 3 cells"),

@@ -1,6 +1,7 @@
 """A table of pairs: which columns are the ends, checked against the node ids, and which pairs are edges."""
 
 import re
+from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
@@ -60,7 +61,7 @@ def _upright(table: Table) -> Table:
             place=lambda row: f"column {row + 1}",
             notes=["an edge in each column"],
         )
-    if abs(width - height) <= 1 and all(matches(table.column(at)[1:], f"{YES}|{NO}").all() for at in range(1, width)):
+    if height > 2 and all(matches(table.column(at)[1:], f"{YES}|{NO}").all() for at in range(1, width)):
         raise TagboardError(
             "this is an adjacency matrix. Save it with `scipy.io.mmwrite`, or give a row for each edge."
         )
@@ -110,7 +111,19 @@ def _likeliest_ends(columns: Columns, free: list[int], ids: Column | None) -> li
             if ids is not None and not variety[weaker]:
                 return sorted([kept, other])
             raise TagboardError(_two_readings([first, second], sorted([kept, other]), counts_rows))
+    if ids is None and (pair := _sharing_most(samples)) and not _shared(samples[first], samples[second]):
+        raise TagboardError(_two_readings([first, second], pair, counts_rows=first not in pair))
     return [first, second]
+
+
+def _shared(one: Column, other: Column) -> int:
+    return len(one.filter(pc.is_in(one, other)).unique())
+
+
+def _sharing_most(samples: dict[int, Column]) -> list[int]:
+    """The two columns with most values in common, if those are too many for ratings or the like."""
+    pair = max(combinations(samples, 2), key=lambda pair: _shared(*map(samples.get, pair)))
+    return list(pair) if _shared(*map(samples.get, pair)) > 10 else []
 
 
 def _two_readings(usual: list[int], other: list[int], counts_rows: bool) -> str:

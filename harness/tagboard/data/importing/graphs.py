@@ -53,9 +53,10 @@ def graph_table(graph: Any, side: Side) -> Table:
         raise TagboardError("two nodes are the same as strings, as 1 and '1' are. Relabel one of them.")
     if side == "nodes":
         columns = attributes([fields for _, fields in graph.nodes(data=True)])
-        if columns.get("label") == list(ids.values()):  # GEXF repeats the id there
-            del columns["label"]
-        return table_of({"(node)": list(ids.values())} | columns, roles={"id": 0}, is_graph=True)
+        names = list(ids.values())
+        if columns.get("label") == names and (len(columns) > 1 or "".join(names).isdecimal()):
+            del columns["label"]  # GEXF repeats the id there
+        return table_of({"(node)": names} | columns, roles={"id": 0}, is_graph=True)
     is_second = dict(graph.nodes(data="bipartite"))
     links = [(v, u, fields) if is_second[u] else (u, v, fields) for u, v, fields in graph.edges(data=True)]
     ends = {"(from)": [ids[link[0]] for link in links], "(to)": [ids[link[1]] for link in links]}

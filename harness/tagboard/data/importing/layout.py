@@ -119,7 +119,7 @@ class Sample:
         width = Counter(map(len, rows.values())).most_common(1)[0][0]
         wide = {at: cells for at, cells in rows.items() if sum(map(bool, cells)) > 1}
         first = next((at for at, cells in wide.items() if len(cells) == width or cells[0] in self.known), min(rows))
-        if len(wide.get(first - 1, ())) == width - 1 and self.known.isdisjoint(wide[first - 1]):
+        if first - 1 in wide and len(wide[first - 1]) == width - 1 and self.known.isdisjoint(wide[first - 1]):
             first -= 1  # R's header
         cells, below = rows[first], [cells for at, cells in rows.items() if at > first]
         if side == "nodes" and options.id_column is None and any(map(str.isalpha, "".join(cells))):

@@ -37,16 +37,17 @@ def lines_table(data: bytes, sample: Sample) -> Table | None:
 
 
 def _is_adjacency_list(sample: Sample, rows: list[list[str]]) -> bool:
-    """Lines of several lengths, each of which starts with a node of its own."""
+    """Lines of several lengths, each of which starts with a node of its own, and whose cells are all alike."""
     filled = [[cell for cell in cells if cell] for cells in rows]
-    are_nodes = all(cells[0] in sample.known for cells in filled) or (
-        sample.request.ids is None and sample.named_header() is None and len(set(map(len, filled))) > 2
-    )
-    has_fractions = any(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", cells[-1]) for cells in filled) > any(
-        "." in cells[0] for cells in filled
-    )
-    is_ragged = len(set(map(len, filled[1:] if len(filled[0]) == 1 else filled))) > 1
-    return are_nodes and is_ragged and not has_fractions and len({cells[0] for cells in filled}) == len(filled)
+    starts, lengths = {cells[0] for cells in filled}, [len(cells) for cells in filled]
+    others = {cell for cells in filled for cell in cells[1:]}
+    if len(starts) < len(filled) or len(set(lengths[1:] if lengths[0] == 1 else lengths)) < 2:  # a count may lead
+        return False
+    if all(map(str.isdecimal, starts)) and not all(map(str.isdecimal, others)):  # weights, where there are any
+        return False
+    if sample.request.ids is not None:
+        return starts <= sample.nodes or (2 * len(starts & sample.nodes) > len(starts) and len(set(lengths[2:])) > 2)
+    return not starts.isdisjoint(others) and len(set(lengths[2:])) > 1 and sample.named_header() is None
 
 
 def _texts(data: bytes, sample: Sample) -> Table | None:
