@@ -1,12 +1,12 @@
-"""Encoding and fine-tuning with MiniLM on Cora, against sentence-transformers and transformers."""
+"""Encoding and fine-tuning with MiniLM, against sentence-transformers and transformers."""
 
 import json
 import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -28,34 +28,31 @@ MINILM = Encoder(model="sentence-transformers/all-MiniLM-L6-v2", revision="1110a
 STEP_TEXTS = 64
 PEER = """import json, sys, numpy
 from sentence_transformers import SentenceTransformer
-numpy.save("embeddings.npy", SentenceTransformer(sys.argv[1], device="cpu").encode(json.load(sys.stdin)))"""
+model = SentenceTransformer(sys.argv[1], device="cpu", model_kwargs={"dtype": sys.argv[2]})
+numpy.save("embeddings.npy", model.encode(json.load(sys.stdin), batch_size=8))"""  # faster here than its default of 32
 
 
 def rows() -> Iterator[Row]:
-    texts, model = list(tagboard.load("cora").graph.texts), model_folder(MINILM)
-    yield from encoding_rows(texts, model)
-    yield fine_tuning_row(texts[:STEP_TEXTS], model)
+    model = model_folder(MINILM)
+    yield encoding_row("mathlib", list(tagboard.load("mathlib").graph.texts), model)
+    yield fine_tuning_row(tagboard.load("cora").graph.texts[:STEP_TEXTS], model)
 
 
-def encoding_rows(texts: list[str], model: Path) -> Iterator[Row]:
-    """Each side starts a process, loads the model from disk and saves the embeddings."""
-    with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        subprocess.run([sys.executable, "-c", PEER, model], input=json.dumps(texts), text=True, cwd=folder, check=True)
-        peer_seconds = time.perf_counter() - start
-        theirs = np.load(Path(folder) / "embeddings.npy")
-    for precision in dict.fromkeys([precision_for("cpu"), "float32"]):
-        with (
-            tempfile.TemporaryDirectory() as home,
-            mock.patch.dict(os.environ, TAGBOARD_HOME=home, TAGBOARD_PRECISION=precision),
-            mock.patch.object(encoding, "model_folder", return_value=model),
-        ):
-            start = time.perf_counter()
-            encoded = encoding.encode([store_texts(texts)], MINILM)
-            elapsed = time.perf_counter() - start
-            cosine = (np.load(encoded.embeddings[0] / "embeddings.npy") * theirs).sum(1).min()
-        work, goal = f"Encoding Cora with MiniLM, cold, {precision}", 3 if precision == "bfloat16" else 2
-        yield Row(work, elapsed, "`SentenceTransformer.encode`", peer_seconds, goal, f"least cosine {cosine:.4f}")
+def encoding_row(dataset: str, texts: list[str], model: Path) -> Row:
+    """Each side starts a process, loads the model from disk and saves the embeddings, in the faster precision."""
+    precision = precision_for("cpu")
+    with (
+        tempfile.TemporaryDirectory() as home,
+        mock.patch.dict(os.environ, TAGBOARD_HOME=home),
+        mock.patch.object(encoding, "model_folder", return_value=model),
+    ):
+        peer = partial(subprocess.run, input=json.dumps(texts), text=True, cwd=home, check=True)
+        peer_seconds = seconds(lambda: peer([sys.executable, "-c", PEER, model, precision]), 1)
+        our_seconds = seconds(lambda: encoding.embed(texts, MINILM), 1)
+        ours, theirs = encoding.embed(texts, MINILM)[0], np.load(Path(home) / "embeddings.npy")
+    cosine = torch.cosine_similarity(torch.tensor(ours), torch.tensor(theirs)).min()
+    work, name = f"Encoding `{dataset}` with MiniLM, cold", f"sentence-transformers, {precision}"
+    return Row(work, our_seconds, name, peer_seconds, 2, f"least cosine {cosine:.4f}")
 
 
 def fine_tuning_row(texts: list[str], model: Path) -> Row:
