@@ -101,3 +101,8 @@ print(models.CommonNeighbours().score(Graph("abc", [(0, 1), (1, 2)]), [(0, 2)]),
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
     assert done.stdout == "[1.] False\n", done.stderr
+
+
+def test_degree_ranks_the_candidates_of_a_node_without_edges():
+    star = Graph([""] * 5, [(0, 1), (0, 2), (0, 3)])
+    assert models.Degree().score(star, np.array([[4, 0], [4, 1], [1, 2], [0, 1]])).tolist() == [3, 1, 2, 4]

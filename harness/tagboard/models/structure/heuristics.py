@@ -16,6 +16,13 @@ class Heuristic:
         """There is nothing to learn."""
 
 
+class Degree(Heuristic):
+    """deg(u) + deg(v). Unlike their product, the sum still ranks the candidates of a node without edges."""
+
+    def score(self, graph: Graph, pairs: NDArray) -> NDArray:
+        return graph.degrees[pairs].sum(axis=1)
+
+
 class CommonNeighbours(Heuristic):
     """|N(u) ∩ N(v)| (Newman, 2001)."""
 
