@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tagboard.board.queries import outcomes
     from tagboard.contract import (
         Context,
         Graph,
@@ -40,6 +41,7 @@ __all__ = [
     "from_networkx",
     "from_pyg",
     "load",
+    "outcomes",
     "save",
 ]
 
@@ -50,6 +52,7 @@ _MODULES = {
     "evaluate": "runner.notebook",
     **dict.fromkeys(("from_files", "from_frames", "from_networkx", "from_pyg"), "data.importing"),
     "load": "data.store",
+    "outcomes": "board.queries",
     "save": "data.store",
 }
 

@@ -29,7 +29,7 @@ def test_the_sentences_say_what_is_best_whether_a_language_model_helps_and_the_c
     assert best in text
     assert answer in text
     assert "against gat, the best without one" in text
-    assert "and gat 3 s" in text
+    assert "hybrid takes 2 min and gat 3 s. With the texts encoded, hybrid takes 30 s." in text
 
 
 def test_a_language_model_must_beat_every_entry_without_one_and_not_only_its_baselines():
@@ -48,6 +48,16 @@ def test_a_suite_speaks_for_its_boards_and_other_boards_for_themselves():
     assert (suite.suite.name, own.boards[0].label) == ("core", "mine")
     assert suite.language_model.per_dataset == ["gain", "gain"]
     assert (suite.edges.rival.name, suite.edges.value) == ("sbert", pytest.approx(0.3, abs=0.04))
+
+
+def test_the_page_says_which_test_nodes_are_younger_than_minilm():
+    minilm = {"text": {"model": "sentence-transformers/all-MiniLM-L6-v2"}}
+    cuts = {"late": "2024-03-01", "early": "2019-01-01", "counted": "30000"}
+    results = [
+        result("sbert", modality="text", encoders=minilm, dataset=name, setting="new-nodes", split={"cut": cut})
+        for name, cut in cuts.items()
+    ]
+    assert "every test node of late (from 2024-03-01) is younger" in report(Leaderboard(results), "findings")
 
 
 def test_the_page_follows_the_results_and_tells_the_papers_graphs_from_others():

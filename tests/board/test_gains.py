@@ -4,7 +4,8 @@ from scipy import stats
 
 from support.results import baselines, result
 from tagboard.board.leaderboard import Leaderboard
-from tagboard.board.measures import Missing
+from tagboard.board.measures import Contestant, Missing
+from tagboard.board.report import report
 
 OWN_TEXT = {"graph": "gcn", "text": {"params": {"graph": False}}}
 
@@ -17,6 +18,13 @@ def fused(skill, **settings):
     return result("fused", skill, modality="fusion", **settings)
 
 
+def text_half(skill, task="node", **settings):
+    table = {"entry": "model.py:Model", "params": {"hidden": 64, "graph": False}}
+    return result(
+        "fused-text-only", skill, task=task, modality="text", ablation_of="fused", **{task: table}, **settings
+    )
+
+
 @pytest.mark.parametrize("task", ["link", "node"])
 @pytest.mark.parametrize(("skill", "expected"), [(0.8, "gain"), (0.7, "unclear"), (0.6, "loss")])
 def test_the_verdict_is_against_the_strongest_baseline(task, skill, expected):
@@ -27,7 +35,7 @@ def test_the_verdict_is_against_the_strongest_baseline(task, skill, expected):
 
 @pytest.mark.parametrize("task", ["link", "node"])
 def test_a_fusion_that_is_one_of_its_halves_gets_no_gain(task):
-    half = result("fused-text-only", 0.9, task=task, modality="text", ablation_of="fused")
+    half = text_half(0.9, task)
     found = fusion(fused(0.9, task=task, like="fused-text-only", ablations=OWN_TEXT), half, *baselines(task=task))
     assert (found.verdict, found.strongest, found.profile["ssp"]) == ("unclear", "fused-text-only", 0)
     # Two entries that never disagree have the least variance, 0.01 / n. Five link runs ask five times the queries.
@@ -45,6 +53,39 @@ def test_with_enough_queries_an_entry_that_adds_nothing_is_no_gain():
 def test_halves_that_are_other_entries_are_named():
     assert fusion(fused(0.8), *baselines()).borrowed_halves == {"graph": "gcn", "text": "sbert"}
     assert fusion(fused(0.8, ablations=OWN_TEXT), *baselines()).borrowed_halves == {"graph": "gcn"}
+
+
+def test_new_nodes_links_add_degree_and_cosine_to_the_baselines():
+    where = {"task": "link", "setting": "new-nodes"}
+    usual = [fused(0.8, **where), *baselines(**where), result("degree", 0.9, modality="structure", **where)]
+    assert fusion(*usual).gains["ssp"] == Missing("its baseline minilm-cosine has no result on this data")
+    found = fusion(*usual, result("minilm-cosine", 0.3, modality="text", **where))
+    assert (found.verdict, found.strongest, len(found.baselines)) == ("loss", "degree", 5)
+
+
+def test_a_baseline_that_cannot_serve_the_setting_is_left_out_and_named():
+    unable = dict.fromkeys(["gcn", "gat", "sbert"], "it needs labelled nodes")
+    cosine = result("minilm-cosine", 0.6, modality="text", setting="zero-shot")
+    results = [fused(0.8, setting="zero-shot", left_out=unable), cosine]
+    found = fusion(*results)
+    assert (found.verdict, [each.name for each in found.baselines]) == ("gain", ["minilm-cosine"])
+    assert "one side has no baseline" in found.gains["mcr"].reason
+    assert "unable to serve this setting: gcn, gat, sbert." in report(Leaderboard(results), "table")
+    alone = fusion(fused(0.8, setting="zero-shot", left_out=unable | {"minilm-cosine": "it cannot"}))
+    assert (alone.verdict, alone.gains["ssp"]) == (None, Missing("none of its baselines can serve this setting"))
+
+
+def test_the_floor_counts_a_query_that_several_splits_share_once():
+    found = result("a", task="link", queries=100)
+    for run, each in enumerate(found.finished):
+        each.outcomes.update(source=np.arange(100).astype(str), target=np.where(np.arange(100) < 40, "all", str(run)))
+    assert Contestant(found).distinct_queries == [100, 160, 220, 280, 340]
+
+
+def test_the_overheads_interval_is_the_factsheets():
+    own = fused(0.8, seconds=1)
+    low, high = own.sheet.cost.overhead_interval
+    assert fusion(own, *baselines()).gains["for"].interval == pytest.approx((-high, -low))
 
 
 def test_each_axis_follows_its_equation():
@@ -83,7 +124,7 @@ def test_a_baseline_on_other_data_is_no_baseline():
 
 
 def test_a_half_from_another_version_of_the_entry_is_no_baseline():
-    half = result("fused-text-only", 0.5, modality="text", ablation_of="fused", version="old")
+    half = text_half(0.5, version="old")
     found = fusion(fused(0.9, ablations=OWN_TEXT), half, *baselines())
     assert "another version" in found.gains["ssp"].reason
     assert found.verdict is None

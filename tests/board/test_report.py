@@ -3,6 +3,7 @@ import io
 import json
 import re
 import subprocess
+from dataclasses import replace
 
 import click
 import pytest
@@ -13,6 +14,8 @@ from support.results import HOSTILE, baselines, crowd, result
 from tagboard.board.layout import latex_text
 from tagboard.board.leaderboard import Leaderboard
 from tagboard.board.report import report
+from tagboard.measures.measure import Subject
+from tagboard.results.assembly import assemble
 
 FORMS = ["table", "markdown", "csv", "json", "latex"]
 TITLES = [
@@ -66,6 +69,48 @@ def test_what_is_missing_is_never_zero(leaderboard):
     row = json.loads(report(leaderboard, "json"))["boards"][0]["rows"][-1]
     assert (line["mcr"], line["accuracy_std"], row["measures"]["mcr"]) == ("", "", None)
     assert "--level 2" in row["not_measured"]["mcr"]
+
+
+def test_time_is_from_raw_text_with_the_cached_figure_beside_it(leaderboard):
+    text = report(leaderboard, "table")
+    assert re.search(r"sbert .* 12 s +3 s\b", text)
+    assert re.search(r"gat .* 3 s +3 s\b", text)
+    assert (
+        json.loads(report(leaderboard, "json"))["boards"][0]["rows"][0]["cost"]["memory_bytes_from_text"] == 600 * 2**20
+    )
+
+
+def test_any_cutoff_is_a_column():
+    leaderboard = Leaderboard([result("a", task="link", metrics=["mrr_edge", "hits@100", "hits@7"])])
+    assert re.search(r"MRR +Hits@7 +Hits@100", report(leaderboard, "table"))
+    assert float(next(csv.DictReader(io.StringIO(report(leaderboard, "csv"))))["hits@7"]) > 0.5
+
+
+def test_tables_say_where_labels_or_negatives_run_short():
+    short = {"labels_per_class": {"ant": 20, "bee": 7}, "unfilled_classes": ["bee"]}
+    results = [
+        result("a", 0.8, setting="20-shot", split=short),
+        result("a", 0.6, setting="5-shot"),
+        result("b", 0.4, setting="zero-shot"),
+        result("a", task="link", split={"negatives_per_edge": 38}),
+    ]
+    text = report(Leaderboard(results), "table")
+    assert "Not every class has the labels that 20-shot asks for: bee has 7." in text
+    assert "ranked against only 38 negatives" in text
+    twenty, five = (f"{100 * each.sheet.scores['accuracy'].mean:.1f}" for each in results[:2])
+    assert re.search(rf"Entry +0 +5 +20 \(short\).*\n.*\n +a +n/a +{five} ± \S+ +{twenty} ±", text)
+
+
+def test_variants_show_validation_beside_test_and_validation_picks():
+    def variant(name, skill, validation):
+        found = result(name, skill)
+        finished = [
+            replace(each, run=each.run.model_copy(update={"validation": validation})) for each in found.finished
+        ]
+        return replace(found, sheet=assemble(Subject.of(found.sheet), finished, found.sheet.outcomes))
+
+    text = click.unstyle(report(Leaderboard([variant("a@x=1", 0.9, 0.5), variant("a@x=2", 0.7, 0.6)]), "table"))
+    assert re.search(r"> a@x=2 +60.0 ± 0.0 +[\d. ±]+picked on validation.*\n +a@x=1 +50.0 ± 0.0 [^p]+\n", text)
 
 
 def test_a_transfer_to_a_dataset_without_a_board_is_still_reported():

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from tagboard.board.contrasts import score_difference
 from tagboard.board.dominance import Duel, profile_duel
@@ -31,8 +32,10 @@ class BoardKey(NamedTuple):
 
     @classmethod
     def of(cls, sheet: Factsheet) -> BoardKey:
-        data = sheet.dataset
-        return cls(sheet.task, data.name, sheet.protocol_version, data.digest, sheet.split.digest, "standard", None)
+        data, split = sheet.dataset, sheet.split
+        return cls(
+            sheet.task, data.name, sheet.protocol_version, data.digest, split.digest, sheet.setting, sheet.sample
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +59,13 @@ class Row:
 
     @property
     def title(self) -> str:
-        return self.sheet.entry.title
+        """A variant's says what was set."""
+        _, _, params = self.name.partition("@")
+        return f"{self.sheet.entry.title}, {unquote(params)}" if params else self.sheet.entry.title
 
     @property
     def description(self) -> str:
-        """A half's factsheet may hold the description of the whole."""
+        """A half's factsheet of schema 1 holds the description of the whole."""
         entry = self.sheet.entry
         if entry.ablation_of is None:
             return entry.description

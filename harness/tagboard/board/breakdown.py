@@ -26,10 +26,11 @@ class Slice:
 
 
 def breakdown(first: Contestant, second: Contestant, class_names: Sequence[str] = ()) -> list[Slice]:
-    """Of the headline metric, on the runs that both have. Without `class_names`, classes go by number."""
+    """Of the headline metric, on the runs that both have. Classes whose names are not known go by number."""
     pairs = list(zip(first.answered, second.answered, strict=False))
     if not pairs:
         return []
+    class_names = class_names or first.sheet.dataset.class_names
     shared, metric = first.sheet.split.shared, first.metric
     slices = []
     for attribute, group, members in _groups([ours for ours, _ in pairs], class_names):

@@ -48,7 +48,7 @@ def _best(finding: Finding) -> str:
     if not any(leads.values()):
         return f"{best.name} scores highest ({score}), but one run cannot tell it from the others."
     if not close:
-        return f"{best.name} is best ({score}), clearly above every other entry."
+        return f"{best.name} is best ({score}), clearly above each other entry when compared pair by pair."
     rest = wording.listed(close) if len(close) <= 3 else f"{close[0]} and {len(close) - 1} others"
     return f"{best.name} scores highest ({score}), but is not clearly above {rest}."
 

@@ -19,6 +19,9 @@ from tagboard.metrics.significance import (
     weighted_sum_interval,
 )
 
+# Features are timed once, so the timed calls do not show their noise: entries with one encoder differ by a tenth.
+_TIMING_NOISE = 1.15
+
 
 class Term(NamedTuple):
     """One entry's part in a sum."""
@@ -100,7 +103,10 @@ def interval_of(axis: Axis, contrast: Contrast) -> Interval | None:
     for term in contrast.values():
         if term.measured.interval is None:
             return None
-        terms.append((term.weight, term.measured.value, term.measured.interval))
+        low, high = term.measured.interval
+        if axis == "for" and len(contrast) > 1:
+            low, high = (low + 1) / _TIMING_NOISE - 1, (high + 1) * _TIMING_NOISE - 1
+        terms.append((term.weight, term.measured.value, (low, high)))
     return weighted_sum_interval(terms)
 
 

@@ -4,7 +4,11 @@ import csv
 import io
 import json
 from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from tagboard.board.boards import Board, Row
 from tagboard.board.gains import Baseline, Fusion, Gain
@@ -12,11 +16,11 @@ from tagboard.board.layout import one_line
 from tagboard.board.measures import Contestant, Measured, Missing
 from tagboard.board.ranks import Rank
 from tagboard.board.suites import Suite, SuiteRow
+from tagboard.files import replacing, write_atomically
 from tagboard.metrics.equations import AXES
-from tagboard.schema.versions import METRICS
 
 # These columns are always there; any other metric follows at the end.
-_USUAL_METRICS = [metric for metrics in METRICS.values() for metric in metrics]
+_USUAL_METRICS = ("mrr_edge", "mrr_hard", "mrr_pool", "hits@50", "hits@100", "auc", "accuracy", "macro_f1")
 _COSTS = (
     "fit_seconds",
     "warm_seconds_per_query",
@@ -77,6 +81,18 @@ def as_csv(boards: Sequence[Board], entries: Collection[str] = ()) -> str:
         for row in _only(entries, board.rows):
             writer.writerow({column: _cell(value) for column, value in _flat(board, row).items()})
     return text.getvalue()
+
+
+def write_rows(rows: Sequence[dict[str, Any]], path: Path) -> None:
+    """As Parquet, or else as CSV."""
+    if path.suffix.lower() == ".parquet":
+        with replacing(path) as draft:
+            pq.write_table(pa.Table.from_pylist(rows), draft)
+        return
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows(map(_cell, line) for line in (rows[0], *(row.values() for row in rows)))
+    write_atomically(path, text.getvalue())
 
 
 def _only[Line: Row | SuiteRow](entries: Collection[str], rows: Sequence[Line]) -> list[Line]:

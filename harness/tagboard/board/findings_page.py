@@ -15,6 +15,7 @@ from tagboard.board.leaderboard import Leaderboard
 from tagboard.board.table import Table
 from tagboard.board.verdicts import Verdict
 from tagboard.data.catalog import SUITES
+from tagboard.schema.versions import STANDARD
 
 _MINILM, _MINILM_YEAR = "sentence-transformers/all-MiniLM-L6-v2", 2021
 
@@ -104,9 +105,8 @@ def _fusion(found: Sequence[Finding]) -> Table:
     rows, borrowed = [], 0
     for finding in found:
         fusions = [fusion for each in finding.contenders if (fusion := each.fusion)]
-        judged = [each if finding.suite else each.per_dataset[0] for each in fusions]
-        if intervals := [each.interval for each in judged if each.interval]:
-            counts = Counter(each.verdict for each in judged)
+        if intervals := [each.interval for each in fusions if each.interval]:
+            counts = Counter(each.verdict for each in fusions)
             reach = median((high - low) / 2 for low, high in intervals)
             cells = (str(counts[verdict]) for verdict in wording.VERDICTS)
             rows.append([_problem(finding), _scope(finding), *cells, f"±{wording.number(reach)}"])
@@ -119,7 +119,7 @@ def _fusion(found: Sequence[Finding]) -> Table:
 
 
 def _claims(paper: Paper, boards: Sequence[Board]) -> Table:
-    own = [board for board in boards if (board.task, board.setting) == (paper.task, "standard")]
+    own = [board for board in boards if (board.task, board.setting) == (paper.task, STANDARD)]
     seen = [board for board in own if board.dataset.name in SUITES[paper.suite]]
     unseen = [board for board in own if board not in seen]
     rows = [[claim.text, claim.tested_by, _tally(claim, seen), _tally(claim, unseen)] for claim in paper.claims]
@@ -155,7 +155,7 @@ def _limits(boards: Sequence[Board]) -> Iterator[str]:
 
 
 def _younger(boards: Sequence[Board]) -> str:
-    cuts = {board.label: cut for board in boards if (cut := getattr(board.split, "cut", None))}
+    cuts = {board.label: cut for board in boards if (cut := board.split.cut)}
     later = [f"{name} (from {cut[:10]})" for name, cut in cuts.items() if _year(cut) > _MINILM_YEAR]
     if not later:
         return "No test set here is known to hold only nodes that are younger than it."

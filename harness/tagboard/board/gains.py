@@ -9,7 +9,9 @@ from tagboard.board.verdicts import Lead, Verdict, dataset_interval, verdict_of
 from tagboard.metrics import equations
 from tagboard.metrics.equations import AXES, Axis, Profile
 from tagboard.metrics.significance import Difference, Interval
+from tagboard.results.identity import is_half_of
 from tagboard.schema.manifest import SIDES, Side
+from tagboard.settings import find_setting
 
 
 @dataclass(frozen=True)
@@ -80,10 +82,10 @@ class Fusion:
 def fusion_of(fused: Contestant, field: Mapping[str, Contestant]) -> Fusion | None:
     """None unless it is a fusion entry. `field` holds the entries on the same data, by name."""
     entry = fused.sheet.entry
-    sides = entry.baselines()
+    sides = find_setting(fused.sheet.task, fused.sheet.setting).baselines(entry)
     if not sides:
         return None
-    left_out: dict[str, str] = {}
+    left_out = fused.sheet.baselines_left_out
     found = {name: _baseline(name, fused, field) for names in sides.values() for name in names if name not in left_out}
     present = [each for each in found.values() if isinstance(each, Contestant)]
     runs = min(each.runs for each in (fused, *present))
@@ -113,8 +115,9 @@ def fusion_of(fused: Contestant, field: Mapping[str, Contestant]) -> Fusion | No
 def _baseline(name: str, fused: Contestant, field: Mapping[str, Contestant]) -> Contestant | Missing:
     if name not in field:
         return Missing(f"its baseline {name} has no result on this data")
-    entry = field[name].sheet.entry
-    if entry.ablation_of == fused.name and entry.digest != fused.sheet.entry.digest:
+    if field[name].self_run:
+        return Missing(f"its baseline {name} has only a self-run result")
+    if field[name].sheet.entry.ablation_of == fused.name and not is_half_of(field[name].sheet, fused.sheet):
         return Missing(f"its baseline {name} was scored from another version of the entry")
     return field[name]
 

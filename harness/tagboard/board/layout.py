@@ -9,7 +9,7 @@ import click
 from tagboard.board.table import Table
 from tagboard.progress import inert
 
-LATEX_PREFACE = "% Needs \\usepackage{booktabs,graphicx}\n"
+_LATEX_PREFACE = "% Needs \\usepackage{booktabs,graphicx}\n"
 # So many rows, with a caption and notes, fit a page of the article class. LaTeX holds back only so many tables.
 _ROWS_A_PAGE = 30
 _TABLES_IN_WAITING = 12
@@ -98,11 +98,7 @@ def latex_text(text: str) -> str:
 def latex_document(tables: Iterable[Table]) -> str:
     """To be included in a paper."""
     floats = (each for table in tables for each in _floats(table))
-    return LATEX_PREFACE + "\\clearpage\n".join(map("\n".join, batched(floats, _TABLES_IN_WAITING, strict=False)))
-
-
-def as_latex(table: Table) -> str:
-    return "\n".join(_floats(table))
+    return _LATEX_PREFACE + "\\clearpage\n".join(map("\n".join, batched(floats, _TABLES_IN_WAITING, strict=False)))
 
 
 def _floats(table: Table) -> Iterator[str]:

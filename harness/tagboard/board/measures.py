@@ -1,27 +1,28 @@
 """The seven measures of one result, each either measured or missing for a reason."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
+from operator import or_
 from statistics import fmean, variance
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tagboard.measures.measure import Columns
 from tagboard.metrics.equations import Axis
 from tagboard.metrics.significance import Interval, variance_interval
 from tagboard.results.factsheets import Result
-from tagboard.results.outcomes import Columns
-from tagboard.schema.factsheet import Cost, Factsheet, Fairness, Score, Summary, Transfer
-from tagboard.schema.versions import HEADLINE
+from tagboard.schema.factsheet import Factsheet, Fairness, Score, Summary, Transfer
+from tagboard.schema.versions import STANDARD
 
 type Mark = Literal["older code", "entry changed", "self-run", "cut to the sample"]
 
 HIGHER_IS_BETTER: frozenset[Axis] = frozenset({"ssp", "cmt", "gtce"})
 USUAL_SOURCE = "cora"
-# Features are timed once, so the timed calls do not show their noise: entries with one encoder differ by a tenth.
-_TIMING_NOISE = 1.15
+ID_COLUMNS = ("node", "source", "target")
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class Contestant:
 
     @property
     def metric(self) -> str:
-        return HEADLINE[self.sheet.task]
+        return self.sheet.headline
 
     @property
     def headline(self) -> Score | None:
@@ -113,24 +114,41 @@ class Contestant:
     def distinct_queries(self) -> Sequence[int]:
         """How many the first run has asked, the first two, and so on."""
         sizes = [len(run) for run in self.result.outcomes(self.metric)]
-        return sizes if self.sheet.split.shared else np.cumsum(sizes).tolist()
+        if self.sheet.split.shared:
+            return sizes
+        if not (ids := [name for name in ID_COLUMNS if name in self.answered[0]]):  # schema 1
+            return list(accumulate(sizes))
+        asked = (set(zip(*(run[name].tolist() for name in ids), strict=True)) for run in self.answered)
+        return [len(so_far) for so_far in accumulate(asked, or_)]
+
+    @property
+    def self_run(self) -> bool:
+        return self.sheet.provenance.self_run
 
     @property
     def uses_language_model(self) -> bool:
-        """True also where Tagboard cannot know: a model from a notebook or another program declares nothing."""
+        """True also where Tagboard cannot know: a model in a notebook or another program need declare nothing."""
         entry = self.sheet.entry
-        undeclared = self.sheet.provenance.in_process and entry.modality == "text"
-        return bool(entry.encoders or entry.downloads) or entry.modality == "fusion" or undeclared
+        unknown = self.self_run or (self.sheet.provenance.in_process and entry.modality == "text")
+        return unknown or entry.modality == "fusion" or any(getattr(entry, kind) for kind in entry.PRETRAINED)
+
+    @property
+    def fit_seconds(self) -> float | None:
+        """Once the texts are encoded. None for a self-run result, which Tagboard did not time."""
+        return None if self.self_run else self.sheet.cost.fit_seconds
 
     @property
     def seconds_from_text(self) -> float | None:
-        """To encode the texts and fit. None where the time to encode was not recorded."""
-        return None if self.sheet.entry.encoders else self.sheet.cost.fit_seconds
+        """To encode the texts and fit. None where that was not recorded."""
+        encoding = self.sheet.cost.encoding_seconds if self.sheet.entry.encoders else 0
+        return None if encoding is None or self.fit_seconds is None else self.fit_seconds + encoding
 
     @property
     def memory_from_text(self) -> int | None:
         """The higher of the encoder's peak and the model's, which follow each other."""
-        return None if self.sheet.entry.encoders else self.sheet.cost.peak_memory_bytes
+        cost = self.sheet.cost
+        encoding = cost.encoding_peak_memory_bytes if self.sheet.entry.encoders else 0
+        return None if encoding is None or cost.peak_memory_bytes is None else max(encoding, cost.peak_memory_bytes)
 
     @cached_property
     def measures(self) -> dict[Axis, Measured | Missing]:
@@ -147,7 +165,7 @@ class Contestant:
             "gtce": Measured(consistency.gtce, interval=consistency.interval)
             if consistency
             else why_missing(sheet, "consistency"),
-            "for": Measured(sheet.cost.overhead_ratio, interval=_overhead_interval(sheet.cost))
+            "for": Measured(sheet.cost.overhead_ratio, interval=sheet.cost.overhead_interval)
             if sheet.cost.overhead_ratio is not None
             else why_missing(sheet, "cost.overhead_ratio"),
         }
@@ -167,6 +185,8 @@ class Contestant:
 
     def _no_transfer(self) -> Missing:
         entry = self.sheet.entry
+        if self.sheet.setting != STANDARD or self.sheet.sample:
+            return Missing("it belongs to the standard setting, on the whole test set")
         if not entry.inductive:
             return Missing("the entry is not inductive")
         if not entry.transfers:
@@ -176,16 +196,16 @@ class Contestant:
         return Missing("no run on another dataset had this one as its target")
 
 
+def pick_on_validation(contestants: Iterable[Contestant]) -> Contestant | None:
+    """The best on the runs that all of them have. None if none has a validation score."""
+    candidates = [each for each in contestants if each.validation() is not None and not each.self_run]
+    runs = min((each.runs for each in candidates), default=0)
+    return min(candidates, key=lambda each: (-(each.validation(runs) or 0), each.name), default=None)
+
+
 def why_missing(sheet: Factsheet, path: str) -> Missing:
     reason = sheet.not_measured.get(path, "not measured").rstrip(".")
     return Missing(reason[:1].lower() + reason[1:] if reason[1:2].islower() or reason[1:2] == " " else reason)
-
-
-def _overhead_interval(cost: Cost) -> Interval | None:
-    if cost.overhead_interval is None:
-        return None
-    low, high = cost.overhead_interval
-    return (low + 1) / _TIMING_NOISE - 1, (high + 1) * _TIMING_NOISE - 1
 
 
 def _gap_interval(fairness: Fairness) -> Interval | None:

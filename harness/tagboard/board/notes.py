@@ -14,7 +14,18 @@ _NAMED = 4
 
 def board_notes(board: Board) -> list[str]:
     """Where the board's problem is not what its name suggests."""
-    return []
+    split, found = board.split, []
+    if board.sample:
+        found.append(f"A sample: only the first {board.sample:,} test queries of each run. It enters no suite.")
+    if short := split.unfilled_classes:
+        given = [f"{name} has {(split.labels_per_class or {})[name]}" for name in short[:_NAMED]]
+        more = [wording.counted(len(short) - _NAMED, "other")] if short[_NAMED:] else []
+        found.append(f"Not every class has the labels that {board.setting} asks for: {wording.listed(given + more)}.")
+    if (negatives := split.negatives_per_edge) is not None:
+        found.append(
+            f"A test edge is ranked against only {negatives:,} negatives here. MRR is higher than against 500."
+        )
+    return [*found, *split.notes]
 
 
 def rank_caveats(board: Board) -> list[str]:
@@ -22,7 +33,7 @@ def rank_caveats(board: Board) -> list[str]:
     if any(row.contestant.runs == 1 for row in board.rows):
         caveats.append("One run gives no interval, so such an entry is never clearly above or below another.")
     if any(_gains_but_overlaps(board, row) for row in board.rows):
-        caveats.append("A gain can stand beside overlapping ranks: they allow for all the entries, so ask for more.")
+        caveats.append("A gain can stand beside overlapping ranks, which allow for comparing all the entries.")
     if any(row.rank is None for row in board.rows):
         caveats.append(f"Entries without {board.headline} have no rank.")
     return caveats
@@ -31,7 +42,7 @@ def rank_caveats(board: Board) -> list[str]:
 def cost_key(rows: Iterable[Row]) -> str:
     key = "Time is from raw text to a fitted model; Cached is the fit alone, once the texts are encoded."
     unknown = any(row.contestant.seconds_from_text is None for row in rows)
-    return f"{key} Time is {wording.ABSENT} where the encoding was not timed." if unknown else key
+    return f"{key} Time is {wording.ABSENT} where it was not recorded." if unknown else key
 
 
 def verdict_notes(board: Board, rows: Sequence[Row]) -> list[str]:

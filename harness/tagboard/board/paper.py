@@ -95,7 +95,7 @@ _COLUMNS = {
     "verdict": Column("Verdict", lambda row: wording.verdict(row.fusion) if row.fusion else "", side="l"),
     "runs": Column("Runs", lambda row: str(row.contestant.runs)),
     "time": _cost("Time", lambda row: row.contestant.seconds_from_text, wording.seconds),
-    "cached": _cost("Cached", lambda row: row.sheet.cost.fit_seconds, wording.seconds),
+    "cached": _cost("Cached", lambda row: row.contestant.fit_seconds, wording.seconds),
     "inference": _cost("Per query", lambda row: row.sheet.cost.cold_seconds_per_query, wording.seconds),
     "memory": _cost("Memory", lambda row: row.contestant.memory_from_text, lambda size: f"{size / 2**20:,.0f} MiB"),
     "parameters": _cost("Parameters", _parameters, lambda count: f"{count:,.0f}"),

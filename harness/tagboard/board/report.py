@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from tagboard.board.exports import as_csv, as_json
 from tagboard.board.findings_page import findings_page
-from tagboard.board.layout import LATEX_PREFACE as LATEX_PREFACE
 from tagboard.board.layout import as_markdown, as_text, latex_document
 from tagboard.board.leaderboard import Leaderboard
 from tagboard.board.paper import paper_tables

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations, starmap
 from statistics import fmean
 
 from tagboard.board.boards import Board, Row
@@ -11,6 +12,7 @@ from tagboard.board.measures import Mark
 from tagboard.board.ranks import Rank, ranks
 from tagboard.board.verdicts import Verdict, suite_interval, verdict_of
 from tagboard.metrics.significance import Difference, Interval, averaged
+from tagboard.results.identity import same_version
 from tagboard.schema.versions import RUNS, Task
 
 
@@ -28,6 +30,8 @@ class SuiteFusion:
     @cached_property
     def interval(self) -> Interval | None:
         """None unless each dataset has a verdict, against the same baselines."""
+        if not self.per_dataset[1:]:
+            return self.per_dataset[0].interval
         names = self.per_dataset[0].leads.keys()
         if not names or any(each.leads.keys() != names for each in self.per_dataset):
             return None
@@ -87,7 +91,7 @@ def overall(name: str, boards: Sequence[Board]) -> Suite:
         entry: fmean(scores[entry] for scores in complete)
         for entry in complete[0]
         if all(entry in scores for scores in complete)
-        and len({board.by_name[entry].sheet.entry.digest for board in boards}) == 1
+        and all(starmap(same_version, combinations([board.by_name[entry].sheet for board in boards], 2)))
     }
     names = sorted(means, key=lambda entry: (-means[entry], entry))
     found = ranks(

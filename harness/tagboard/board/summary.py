@@ -14,6 +14,7 @@ from tagboard.board.leaderboard import Leaderboard
 from tagboard.board.measures import Measured
 from tagboard.board.table import Table
 from tagboard.board.tables import curve_table, profile_table, standings, transfer_tables
+from tagboard.board.variants import variant_tables
 from tagboard.results.factsheets import Result
 
 _LEADERS = 3
@@ -30,7 +31,7 @@ def print_summary(results: Sequence[Result], focus: Sequence[str]) -> None:
         own = list(_profiles(board, focus))
         if any(name in board.by_name for name in focus):
             everyone = all(row.name in focus for row in board.rows)
-            tables += [standings(board, () if everyone else focus), *own]
+            tables += [standings(board, () if everyone else focus), *variant_tables(board), *own]
         profiles += own
     curves = [curve_table(curve, titles=False) for curve in leaderboard.curves]
     for table in (*tables, *curves, *transfer_tables(leaderboard)):

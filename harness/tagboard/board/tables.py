@@ -10,6 +10,7 @@ from tagboard.board.leaderboard import Leaderboard
 from tagboard.board.measures import Measured, Missing
 from tagboard.board.suites import Suite, SuiteFusion, SuiteRow
 from tagboard.board.table import Table, marked
+from tagboard.board.variants import variant_tables
 from tagboard.board.wording import ABSENT, metric_name
 from tagboard.metrics.equations import AXES, Axis
 from tagboard.schema.versions import RUNS
@@ -41,13 +42,14 @@ def board_tables(board: Board, titles: bool) -> Iterator[Table]:
                 *(wording.score(row.sheet.scores.get(metric)) for metric in board.metrics),
                 str(row.contestant.runs),
                 wording.seconds(row.contestant.seconds_from_text),
-                wording.seconds(row.sheet.cost.fit_seconds),
+                wording.seconds(row.contestant.fit_seconds),
             ]
             for row in board.rows
         ],
         [wording.RANK_RULE, *notes.rank_caveats(board), notes.cost_key(board.rows), *notes.board_notes(board)],
     )
     yield marked(scores, [row.marks for row in board.rows])
+    yield from variant_tables(board)
     others = AXES[1:]
     if any(isinstance(row.contestant.measures[axis], Measured) for row in board.rows for axis in others):
         yield Table(
@@ -183,7 +185,7 @@ def profile_table(board: Board, row: Row) -> Table:
 
 def curve_table(curve: Curve, titles: bool) -> Table:
     first, *_ = boards = curve.boards
-    short = [bool(getattr(board.split, "unfilled_classes", ())) for board in boards]
+    short = [bool(board.split.unfilled_classes) for board in boards]
     rows = {name: [board.by_name[name] for board in boards if name in board.by_name] for name in curve.lines}
     sample = f", sample of {first.sample:,}" if first.sample else ""
     table = Table(

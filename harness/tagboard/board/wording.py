@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from tagboard.board.boards import Board, Row
-from tagboard.board.curves import shots
 from tagboard.board.dominance import Duel
 from tagboard.board.gains import Fusion, Gain
 from tagboard.board.measures import Contestant, Mark, Measured, Missing
@@ -12,7 +11,8 @@ from tagboard.board.verdicts import WORTHWHILE, Verdict
 from tagboard.metrics.equations import AXES, Axis
 from tagboard.metrics.significance import ROUNDING, Interval
 from tagboard.schema.factsheet import Summary
-from tagboard.schema.versions import Task
+from tagboard.schema.versions import STANDARD, Task
+from tagboard.settings import find_setting
 
 ABSENT = "n/a"
 TASK_NAMES: dict[Task, str] = {"link": "Link prediction", "node": "Node classification"}
@@ -31,13 +31,6 @@ _METRICS = {
         "Macro F1",
         "The mean of the classes' F1 scores, so that a small class counts as much as a large one.",
     ),
-}
-_SETTINGS = {
-    ("link", "standard"): "Some edges are hidden, and the model finds them among nodes that it knows.",
-    ("link", "new-nodes"): "A new node arrives with its text and no edges, and the model finds what it links to.",
-    ("node", "standard"): "Most labels are known, and the model fills in the rest.",
-    ("node", "new-nodes"): "The model labels nodes that were not in the graph when it was fitted.",
-    ("node", "zero-shot"): "The model has the names of the classes, and no labelled node.",
 }
 VERDICTS: dict[Verdict, str] = {
     "gain": "Fusion helped: it is clearly above every baseline.",
@@ -97,13 +90,11 @@ def _metric_words(metric: str) -> list[str]:
 
 
 def setting_meaning(task: Task, setting: str) -> str:
-    if count := shots(setting):
-        return f"The model has {counted(count, 'labelled node')} of each class, and as many to validate on."
-    return _SETTINGS.get((task, setting), "")
+    return find_setting(task, setting).question
 
 
 def problem_name(task: Task, setting: str) -> str:
-    return TASK_NAMES[task] if setting == "standard" else f"{TASK_NAMES[task]} ({setting})"
+    return TASK_NAMES[task] if setting == STANDARD else f"{TASK_NAMES[task]} ({setting})"
 
 
 def board_name(board: Board) -> str:

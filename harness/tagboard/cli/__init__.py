@@ -13,6 +13,7 @@ COMMANDS = {
     "demo": "Score a few entries on the built-in graph and build the site.",
     "run": "Score entries and write their factsheets.",
     "report": "Print ranks, gains and profiles.",
+    "compare": "Show where one entry beats another.",
     "site": "Build the static site.",
     "new": "Write a working entry to start from.",
     "check": "Run the conformance checks on an entry.",
