@@ -115,3 +115,30 @@ def test_what_an_entry_prints_goes_to_the_log_alone(cli, tmp_path):
     done = cli("run", folder, *QUICK, "--log", "entry.log")
     assert (tmp_path / "entry.log").read_text() == "epoch 1\n"
     assert "epoch 1" not in done.stdout + done.stderr
+
+
+def test_all_settings_skips_what_cannot_apply_and_naming_one_is_an_error(cli, tmp_path, logged):
+    done = cli("run", "mine", "-d", "run-home", "--setting", "all", "--level", 1, "--runs", 2)
+    assert "Skipping mine in zero-shot: it needs labelled nodes" in done.stderr
+    assert {path.name for path in (tmp_path / "results").rglob("*.json")} == {
+        *("link.json", "link.new-nodes.json", "node.json", "node.new-nodes.json"),
+        *("node.5-shot.json", "node.20-shot.json"),
+    }
+    assert "6 files are valid" in cli("validate", "results").stdout
+    report = json.loads(cli("report", "results", "--setting", "5-shot", "--format", "json").stdout)
+    assert [board["setting"] for board in report["boards"]] == ["5-shot"]
+    for entry, setting in (("mine", "zero-shot"), ("cn", "5-shot")):
+        assert (
+            f"{entry} cannot serve {setting}"
+            in cli("run", entry, "-d", "run-home", "--setting", setting, status=1).stderr
+        )
+
+
+def test_set_scores_each_combination_under_its_own_name(cli, tmp_path, logged):
+    printed = cli("run", "mine", *QUICK, "--set", "weight=1,-1", "--set", "use_text=false").stdout
+    up, down = (sheet(tmp_path, f"mine@use_text=false,weight={each}") for each in (1, -1))
+    assert up["scores"]["auc"]["mean"] == pytest.approx(1 - down["scores"]["auc"]["mean"])
+    assert "mine@use_text=false,weight=-1" in printed
+    cli("run", "mine@weight=-1,use_text=false", *QUICK)
+    assert logged() == 2
+    cli("validate", "results")

@@ -7,7 +7,9 @@ import pytest
 from support.planted import common_neighbours, communities, scorer
 from tagboard import evaluate
 from tagboard.errors import TagboardError
+from tagboard.measures import metrics, robustness
 from tagboard.results.factsheets import read_result
+from tagboard.tasks.truth import RankedPairs
 
 
 @pytest.fixture(scope="module")
@@ -76,3 +78,18 @@ def test_other_outcomes_are_refused(path):
     outcomes.unlink()
     with pytest.raises(TagboardError, match="lacks its outcomes"):
         read_result(path)
+
+
+def test_a_changed_measure_leaves_a_factsheet_valid(path, monkeypatch):
+    stated = read_result(path).sheet
+    monkeypatch.setattr(robustness, "MCR_RATE", 0.8)
+    with pytest.raises(TagboardError, match="robustness"):
+        read_result(path)
+    monkeypatch.setattr(robustness.MultiChannelRobustness, "version", 2)
+    assert read_result(path).sheet == stated
+
+
+def test_an_added_metric_leaves_a_factsheet_valid(path, monkeypatch):
+    added = metrics.Metric("precision", RankedPairs, lambda *given: {})
+    monkeypatch.setattr(metrics, "METRICS", (*metrics.METRICS, added))
+    assert read_result(path).sheet.scores["precision"] is None

@@ -27,7 +27,7 @@ RUN = [sys.executable, "-m", "tagboard", "run", "mine", "-d", "interrupted", "--
 MODEL = model_code(
     fit="""
     self.noise = np.random.random(graph.num_nodes)
-    folder = Path(__file__).parents[2]
+    folder = Path(self.folder)
     with open(folder / "fits", "a") as fits:
         print(context.seed, file=fits)
     if context.seed == 2 and (folder / "hook").exists():
@@ -41,6 +41,11 @@ def dataset():
     return communities("interrupted", nodes=200)
 
 
+def write_model(folder):
+    params = f'params = {{ folder = "{folder}" }}'
+    write_entry(folder / "submissions", code=MODEL, modality="structure", tasks=["link"], table=params)
+
+
 def scores(folder, out="results"):
     return json.loads((folder / out / "mine/interrupted/link.json").read_text())["scores"]
 
@@ -51,7 +56,10 @@ def fits(folder):
 
 @contextmanager
 def started(folder, *arguments, command=RUN):
+    # A shell starts a background job with SIGINT ignored, and children inherit that, but not a handler.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen([*command, *arguments], cwd=folder, stderr=subprocess.PIPE, text=True) as process:
+        signal.signal(signal.SIGINT, inherited)
         try:
             yield process
         finally:
@@ -72,7 +80,7 @@ def hang_at_seed_2(folder):
 def undisturbed(home, tmp_path_factory):
     store.save(dataset(), force=True)
     folder = tmp_path_factory.mktemp("undisturbed")
-    write_entry(folder / "submissions", code=MODEL, modality="structure", tasks=["link"])
+    write_model(folder)
     found = finish(folder, "--jobs", "1")
     assert len(set(found["auc"]["runs"])) == RUNS
     return found
@@ -80,7 +88,7 @@ def undisturbed(home, tmp_path_factory):
 
 @pytest.fixture
 def folder(tmp_path, undisturbed):
-    write_entry(tmp_path / "submissions", code=MODEL, modality="structure", tasks=["link"])
+    write_model(tmp_path)
     return tmp_path
 
 

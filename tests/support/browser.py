@@ -36,7 +36,10 @@ def watched_page(browser, home, **settings):
         page = context.new_page()
         page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("request", lambda request: request.url.startswith((home, "blob:")) or faults.append(f"left for {request.url}"))
+        page.on(
+            "request",
+            lambda request: request.url.startswith((home, "blob:")) or faults.append(f"left for {request.url}"),
+        )
         page.on("response", lambda response: response.status < 400 or faults.append(f"no {response.url}"))
         yield page, faults
 
