@@ -96,6 +96,8 @@ def test_tables_say_where_labels_or_negatives_run_short():
     ]
     text = report(Leaderboard(results), "table")
     assert "Not every class has the labels that 20-shot asks for: bee has 7." in text
+    both = [result("a", dataset="cora", setting="20-shot"), results[0]]
+    assert "citeseer: Not every class" in report(Leaderboard(both), "table").split("\n\n")[0]
     assert "ranked against only 38 negatives" in text
     twenty, five = (f"{100 * each.sheet.scores['accuracy'].mean:.1f}" for each in results[:2])
     assert re.search(rf"Entry +0 +5 +20 \(short\).*\n.*\n +a +n/a +{five} ± \S+ +{twenty} ±", text)

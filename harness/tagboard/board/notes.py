@@ -28,6 +28,10 @@ def board_notes(board: Board) -> list[str]:
     return [*found, *split.notes]
 
 
+def suite_caveats(suite: Suite) -> Iterator[str]:
+    return grouped(((board.label, note) for board in suite.boards for note in board_notes(board)), len(suite.boards))
+
+
 def rank_caveats(board: Board) -> list[str]:
     caveats = []
     if any(row.contestant.runs == 1 for row in board.rows):
@@ -52,7 +56,7 @@ def verdict_notes(board: Board, rows: Sequence[Row]) -> list[str]:
         wording.VERDICT_RULE,
         _without_language_model(f"{best.name}, {wording.score(best.contestant.headline)}" if best else None),
         *fusion_caveats(fusions),
-        *_grouped((each.fused.name, wording.verdict_sentence(each)) for each in fusions if not each.gain),
+        *grouped((each.fused.name, wording.verdict_sentence(each)) for each in fusions if not each.gain),
     ]
 
 
@@ -92,12 +96,12 @@ def _without_language_model(best: str | None) -> str:
     return f"Best without a language model: {best}." if best else "No entry here does without a language model."
 
 
-def _grouped(said: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """Each sentence once, after the entries that it is said of."""
+def grouped(said: Iterable[tuple[str, str]], everyone: int = 0) -> Iterator[str]:
+    """Each sentence once, after the names that it is said of, unless it is said of `everyone`, a count."""
     names = defaultdict(list)
     for name, sentence in said:
         names[sentence].append(name)
-    return (f"{', '.join(own)}: {sentence}" for sentence, own in names.items())
+    return (each if len(own) == everyone else f"{', '.join(own)}: {each}" for each, own in names.items())
 
 
 def _gains_but_overlaps(board: Board, row: Row) -> bool:

@@ -18,8 +18,8 @@ from tagboard.metrics.equations import AXES, Axis
 from tagboard.metrics.significance import ROUNDING, sign_of
 
 DEFAULT_COLUMNS = ("score", "gain", "verdict", "time")
-# More datasets than fit in this many columns go to a further table.
-_MOST_COLUMNS = 8
+# More datasets than fit in this many columns go to a further table. A gain with its interval counts as two.
+_MOST_COLUMNS = 6
 _KEY = "† marks a score that is not clearly worse than the best of its column. Costs are not tested."
 
 
@@ -118,7 +118,7 @@ def paper_tables(
             problems[board.task, board.setting, board.sample].append(board)
     chosen = columns or DEFAULT_COLUMNS
     for own in problems.values():
-        width = max(len(_chosen(board, chosen)) for board in own)
+        width = max(len(_chosen(board, chosen)) for board in own) + ("gain" in chosen)
         for some in batched(own, max(_MOST_COLUMNS // width, 1), strict=False) if width else ():
             yield _table(some, entries, chosen, titles)
 
@@ -156,13 +156,13 @@ def _table(boards: Sequence[Board], entries: Sequence[str], chosen: Sequence[str
     remarks = [_KEY]
     if {"time", "cached"} & set(chosen):
         remarks.append(notes.cost_key(rows))
+    said = []
     for board in boards:
         own = [row for row in board.rows if row.name in names]
         judged = {"gain", "verdict"} & set(chosen) and any(row.fusion for row in own)
-        said = [*(notes.verdict_notes(board, own) if judged else []), *notes.board_notes(board)]
-        remarks += [
-            each if each == wording.VERDICT_RULE or not boards[1:] else f"{board.label}: {each}" for each in said
-        ]
+        sentences = [*(notes.verdict_notes(board, own) if judged else []), *notes.board_notes(board)]
+        said += [(board.label, sentence) for sentence in sentences]
+    remarks += notes.grouped(said, everyone=len(boards))
     name = wording.board_name(boards[0]) if not boards[1:] else wording.problem_name(boards[0].task, boards[0].setting)
     sample = f", sample of {boards[0].sample:,}" if boards[0].sample and boards[1:] else ""
     table = Table(
@@ -170,7 +170,7 @@ def _table(boards: Sequence[Board], entries: Sequence[str], chosen: Sequence[str
         ["Entry", *(column.heading for _, column in placed)],
         "l" + "".join(column.side for _, column in placed),
         cells,
-        list(dict.fromkeys(remarks)),
+        remarks,
         emphasis=emphasis,
         groups={place: board.label for place, (board, _) in enumerate(placed, 1) if boards[1:]},
     )

@@ -1,7 +1,8 @@
 """An entry's position by mean, and the positions that it could hold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from tagboard.metrics.significance import ROUNDING, Difference, clear_signs
 
@@ -34,7 +35,8 @@ class Rank:
 def ranks(means: Sequence[float], difference: Callable[[int, int], Difference | None]) -> list[Rank]:
     """`difference` gives one entry less another, by their places in `means`."""
     entries = range(len(means))
-    signs = [_signs(row, entries, difference) for row in entries]
+    tests = {pair: found for pair in combinations(entries, 2) if (found := difference(*pair))}
+    signs = [_signs(row, entries, tests) for row in entries]
     # A pair must be clear in the families of both, so that no two rows contradict each other.
     # A test on fewer runs than the means have counts only if it agrees with them.
     above = [
@@ -51,7 +53,8 @@ def ranks(means: Sequence[float], difference: Callable[[int, int], Difference | 
     ]
 
 
-def _signs(row: int, entries: range, difference: Callable[[int, int], Difference | None]) -> dict[int, int]:
+def _signs(row: int, entries: range, tests: Mapping[tuple[int, int], Difference]) -> list[int]:
     """A row's family of tests holds all the others: which ones are above it was itself read off the data."""
-    family = {other: found for other in entries if other != row and (found := difference(row, other))}
-    return dict.fromkeys(entries, 0) | dict(zip(family, clear_signs(list(family.values())), strict=True))
+    family = {other: found for other in entries if (found := tests.get((row, other)) or tests.get((other, row)))}
+    signs = dict(zip(family, clear_signs(list(family.values())), strict=True))
+    return [signs.get(other, 0) * (1 if row < other else -1) for other in entries]

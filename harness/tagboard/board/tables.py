@@ -111,7 +111,7 @@ def suite_tables(suite: Suite, titles: bool) -> Iterator[Table]:
             ]
             for line in suite.rows
         ],
-        [f"Entries with all of the suite's datasets and {RUNS} runs.", wording.RANK_RULE],
+        [f"Entries with all of the suite's datasets and {RUNS} runs.", wording.RANK_RULE, *notes.suite_caveats(suite)],
     )
     yield marked(scores, [line.marks for line in suite.rows])
     rows = [

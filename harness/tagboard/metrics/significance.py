@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +40,7 @@ class Difference:
     def _reach(self, tail: float) -> float:
         return _critical_t(self.freedom, tail) * math.sqrt(self.variance)
 
-    @property
+    @cached_property
     def p_value(self) -> float:
         """Two-sided."""
         if abs(self.mean) < ROUNDING:
