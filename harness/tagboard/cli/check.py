@@ -1,8 +1,12 @@
 import textwrap
+from typing import TYPE_CHECKING
 
 import click
 
 from tagboard.cli import options
+
+if TYPE_CHECKING:
+    from tagboard.text.prompting.access import Access
 
 
 @click.command("check")
@@ -10,7 +14,8 @@ from tagboard.cli import options
 @options.settings
 @options.device
 @options.sandbox
-def command(entries: tuple[str, ...], settings: tuple[str, ...], device: str, sandbox: bool) -> None:
+@options.access
+def command(entries: tuple[str, ...], settings: tuple[str, ...], device: str, sandbox: bool, access: Access) -> None:
     """Run the conformance checks on a sample of the built-in graph.
 
     ENTRY is a name in submissions/, or a folder.
@@ -28,7 +33,7 @@ def command(entries: tuple[str, ...], settings: tuple[str, ...], device: str, sa
     failures: dict[str, list[str]] = {}
     for entry in entries:
         click.secho(inert(entry), bold=True)
-        for verdict in check_entry(entry, settings=settings, device=device, sandbox=sandbox):
+        for verdict in check_entry(entry, settings=settings, device=device, sandbox=sandbox, access=access):
             click.echo(f"  {click.style(f'{verdict.outcome:8}', fg=colours[verdict.outcome])}{verdict.label}")
             if verdict.detail:
                 click.echo(textwrap.indent(inert(verdict.detail), " " * 10))

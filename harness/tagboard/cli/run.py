@@ -36,6 +36,7 @@ from tagboard.schema.versions import RUNS
 @click.option("--threads", type=click.IntRange(min=1), help="Per run. Default: one up to 50,000 nodes, else all cores.")
 @options.device
 @options.sandbox
+@options.access
 @click.option(
     "--audit", is_flag=True, help="Check one run of each result against a second process, as publishing does."
 )

@@ -1,11 +1,15 @@
 """`tagboard tune`."""
 
 import json
+from typing import TYPE_CHECKING
 
 import click
 
 from tagboard.cli import options
 from tagboard.schema.versions import Task
+
+if TYPE_CHECKING:
+    from tagboard.text.prompting.access import Access
 
 
 @click.command("tune")
@@ -17,6 +21,7 @@ from tagboard.schema.versions import Task
 @options.jobs
 @options.device
 @options.sandbox
+@options.access
 def command(
     reference: str,
     dataset: str,
@@ -26,6 +31,7 @@ def command(
     jobs: int | None,
     device: str,
     sandbox: bool,
+    access: Access,
 ) -> None:
     """Try every point of the manifest's `grid` on the validation data of run 0. No test query is sent."""
     from tagboard.errors import TagboardError
@@ -51,7 +57,7 @@ def command(
         )
     pinned = Pins(sandbox)(entry)
     for each in [each for each in with_grid if not each.obstacle and each.problem(0).load().validation] or with_grid:
-        trials = tune(pinned, each, device=device, jobs=jobs, sandbox=sandbox)
+        trials = tune(pinned, each, device=device, jobs=jobs, sandbox=sandbox, access=access)
         click.echo(f"{entry.name} on {each}: validation {each.outline.headline}, fit time, parameters")
         for trial in trials:
             outcome = "failed" if trial.score is None else f"{100 * trial.score:6.2f} {trial.fit_seconds:6.1f} s"

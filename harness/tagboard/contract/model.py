@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import index
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -26,6 +27,12 @@ def _no_harness(method: str, *arguments: Any) -> Any:
     raise RuntimeError(f"`context.{method}` works in a context that Tagboard made.")
 
 
+def _strings(given: Sequence[str], what: str) -> list[str]:
+    if isinstance(given, str):
+        raise TypeError(f"Give a list of {what}, not one text.")
+    return [*map(str, given)]
+
+
 @dataclass(frozen=True)
 class Context:
     """One run's surroundings. Python's, NumPy's and torch's generators are already seeded."""
@@ -41,9 +48,19 @@ class Context:
 
     def encode(self, name: str, texts: Sequence[str]) -> NDArray:
         """float32 [len(texts), d]: any texts, such as class names, by a declared encoder. It works after `fit` too."""
-        if isinstance(texts, str):
-            raise TypeError("`encode` takes a list of texts.")
-        return self.request("encode", name, [*map(str, texts)])
+        return self.request("encode", name, _strings(texts, "texts"))
+
+    def complete(self, name: str, prompts: Sequence[str], max_tokens: int = 128) -> list[str]:
+        """A declared language model's likeliest reply to each prompt, cut at `max_tokens`."""
+        return self.request("complete", name, _strings(prompts, "prompts"), index(max_tokens))
+
+    def choose(self, name: str, prompts: Sequence[str], options: Sequence[str]) -> NDArray:
+        """[len(prompts), len(options)]: how likely each option is as the reply. Each row sums to 1."""
+        return self.request("choose", name, _strings(prompts, "prompts"), _strings(options, "options"))
+
+    def rank(self, name: str, text_pairs: Sequence[Sequence[str]]) -> NDArray:
+        """[len(text_pairs)]: a declared cross-encoder's scores, higher for a better match."""
+        return self.request("rank", name, [_strings(pair, "pairs of texts") for pair in text_pairs])
 
     def model_path(self, name: str) -> Path:
         """The read-only folder of a declared encoder or download."""

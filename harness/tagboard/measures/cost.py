@@ -17,6 +17,7 @@ from tagboard.data.draws import Stream
 from tagboard.measures.measure import FinishedRun, Fit, Measure, Partly, Subject, Wanted, needs_level
 from tagboard.metrics.equations import overhead_ratio
 from tagboard.schema.factsheet import Cost, Run, Timing
+from tagboard.schema.language_models import PromptCost
 from tagboard.settings.problem import Problem
 from tagboard.tasks.asker import Asker
 from tagboard.tasks.graph_files import TextFiles
@@ -59,6 +60,7 @@ class FusionOverhead(Measure):
         fit.record["encoding_peak_memory_bytes"] = features.encoding_peak_memory()
         if is_timed:
             fit.record["timing"] = time_inference(fit.asker, batch)
+        fit.record["language_models"] = fit.asker.services.usage()
 
     def calls(self, problem: Problem, is_timed: bool) -> list[int]:
         return [len(problem.quick.batch.queries)] * MOST_CALLS * is_timed
@@ -72,6 +74,11 @@ class FusionOverhead(Measure):
             encoding_peak_memory_bytes=runs[0].encoding_peak_memory_bytes if encoders else 0,
             parameters=runs[0].parameters,
             encoder_parameters=sum(encoder.parameters for encoder in encoders),
+            language_models={
+                name: PromptCost.of(model, [run.language_models[name] for run in runs])
+                for name, model in subject.entry.language_models.items()
+                if name in runs[0].language_models
+            },
             budget=subject.budget,
             **(_overhead(runs[0].timing) if runs[0].timing else dict.fromkeys(_TIMED)),
         )

@@ -23,6 +23,7 @@ from tagboard.tasks.asker import Asker
 from tagboard.tasks.queries import Batch, QuerySet
 
 NOT_INDUCTIVE = "The entry is not inductive: it is tied to the graph that it was fitted on."
+FROM_AN_ENDPOINT = "It cannot be reproduced: it rests on an endpoint's model, which may change or go."
 STANDARD_ONLY = "It belongs to the standard setting."
 
 type Columns = dict[str, NDArray]
@@ -60,6 +61,7 @@ class Subject:
     @classmethod
     def on(cls, benchmark: Benchmark, scope: Scope, entry: ScoredEntry, budget: Budget, origin: Provenance) -> Subject:
         split, headline = benchmark.problem(0, scope.metrics).load().split, benchmark.outline.headline
+        origin = origin.model_copy(update={"not_reproducible": FROM_AN_ENDPOINT if entry.endpoints else None})
         return cls(entry, None, benchmark.facts, benchmark.setting, benchmark.sample, split, headline, budget, origin)
 
     @classmethod

@@ -86,7 +86,8 @@ class Questions:
 
         if conditions.twin:
             audit.check_hints(problem.test, answers, ask_twin, Stream("audit", secrets.token_hex()))
-        used_device = conditions.device == "cpu" or status.used_accelerator or bool(features.encoded)
+        ran_models = bool(features.encoded) or any(each.parameters for each in fit.record["language_models"].values())
+        used_device = conditions.device == "cpu" or status.used_accelerator or ran_models
         run = Run(
             seed=self.run,
             split_digest=problem.split.digest,

@@ -7,6 +7,7 @@ from tagboard.files import digest_of
 from tagboard.results.entry_code import EntryCode
 from tagboard.results.scoring_code import scoring_code
 from tagboard.schema.factsheet import Factsheet, Run, ScoredEntry
+from tagboard.schema.language_models import PRICES
 from tagboard.schema.manifest import SIDES, OwnAblation
 from tagboard.settings.setting import Setting
 
@@ -26,7 +27,8 @@ class Version:
     def identity(self, task: str, dataset: str, setting: str) -> str:
         """The entry's part. The data, the setting's version, the sample and the precision are the rest."""
         entry, table = self.entry, getattr(self.entry, task)
-        declared = entry.model_dump(mode="json", include=set(entry.PRETRAINED), exclude_defaults=True)
+        prices = {"language_models": {"__all__": PRICES}}
+        declared = entry.model_dump(mode="json", include=set(entry.PRETRAINED), exclude=prices, exclude_defaults=True)
         parts = {
             "class": table.entry,
             "params": table.params_for(dataset, setting),
@@ -65,7 +67,7 @@ def is_half_of(half: Factsheet, whole: Factsheet) -> bool:
 
 def code_digest(entry: ScoredEntry, code: EntryCode, setting: Setting) -> str:
     """Of Tagboard's code that would score the entry now."""
-    return scoring_code(setting, code.tagboard_imports, any(getattr(entry, kind) for kind in entry.PRETRAINED))
+    return scoring_code(setting, code.tagboard_imports, bool(entry.pretrained), bool(entry.language_models))
 
 
 def has_code(run: Run, digest: str) -> bool:

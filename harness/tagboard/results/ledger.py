@@ -148,6 +148,7 @@ class Ledger:
         words += ["--level", str(first.level), "--runs", str(len(runs))]
         words += [word for target in first.targets for word in ("--transfer-to", target)]
         words += ["--metrics", ",".join(first.metrics)] * (set(first.metrics) != set(usual_metrics(setting.truth)))
+        words += [word for label in self.version.entry.endpoints for word in ("--endpoint", f"{label}=URL")]
         words += ["--device", first.device] * (first.device != "cpu")
         return shlex.join(words + ["--sandbox"] * all(run.sandboxed for run in runs))
 
@@ -172,6 +173,7 @@ def _supersedes(subject: Subject, runs: Sequence[Run], old: Factsheet) -> bool:
     return subject.provenance.encoders == old.provenance.encoders and all(
         Scope.of(run).covers(Scope.of(earlier))
         and run.device == earlier.device
+        and all(each.source == run.language_models[name].source for name, each in earlier.language_models.items())
         and earlier.training_precision in (None, run.training_precision)
         and all(run.transfer[name].dataset_digest == each.dataset_digest for name, each in earlier.transfer.items())
         for run, earlier in zip(runs, old.runs, strict=False)

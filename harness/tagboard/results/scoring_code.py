@@ -18,7 +18,7 @@ _NOT_SCORING = ("settings.benchmark", "text.hub", "text.hardware")
 
 
 @cache
-def scoring_code(setting: Setting, imports: frozenset[str], uses_pretrained: bool) -> str:
+def scoring_code(setting: Setting, imports: frozenset[str], uses_pretrained: bool, prompts: bool = False) -> str:
     """`imports` are the entry's own, of Tagboard."""
     waiting = {*(f"tagboard.{name}" for name in _ALWAYS), type(setting).__module__, *imports}
     seen: set[str] = set()
@@ -26,6 +26,8 @@ def scoring_code(setting: Setting, imports: frozenset[str], uses_pretrained: boo
     while waiting:
         seen.add(name := waiting.pop())
         for module in _modules(name):
+            if module.startswith("text.prompting") and not prompts:
+                continue
             if module not in digests and _scores(module, uses_pretrained) and (code := _source(module)):
                 digests[module] = code.digest
                 # A module that is started as a process is named in a string.

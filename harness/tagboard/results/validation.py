@@ -77,6 +77,5 @@ def unpublishable(result: Result) -> Iterator[str]:
         yield f"the dataset {sheet.dataset.name} is not locked"
     if sheet.provenance.in_process:
         yield "it was scored in a notebook"
-    for name, model in {**sheet.entry.encoders, **sheet.entry.downloads}.items():
-        if model.revision is None:
-            yield f"the model '{name}' has no revision in the manifest"
+    for name in sheet.entry.unpinned:
+        yield f"the model '{name}' has no revision in the manifest"

@@ -153,6 +153,11 @@ class Assignment:
             and (run.sandboxed or not request.sandbox)
             and request.device in (run.device, run.unused_device)
             and (run.training_precision is None or run.training_precision == precision_for(request.device))
+            and all(
+                each.address_digest == request.access.address_digest(self.entry.manifest.language_models[name])
+                and each.precision in (None, precision_for(request.device))
+                for name, each in run.language_models.items()
+            )
             and all(self._target(name).source.digest == run.transfer[name].dataset_digest for name in needed.targets)
         )
 

@@ -22,7 +22,8 @@ from tagboard.runner.process.sandbox import ensure_sandbox
 from tagboard.runner.process.worker import WorkerOptions, stop_workers, warm_up
 from tagboard.runner.provenance import provenance
 from tagboard.runner.request import Request
-from tagboard.schema.factsheet import Budget
+from tagboard.schema.factsheet import Budget, Factsheet
+from tagboard.text.prompting.access import OutOfTokensError
 
 _MOST_DEFAULT_JOBS = 8
 _JOBS_IN_FLIGHT_ON_A_CLUSTER = 256
@@ -131,7 +132,7 @@ class _Execution:
                 prepared[assignment] = assignment.questions()
         with self._failing(*prepared):
             sets = [folder for runs in prepared.values() for each in runs.values() for folder in each.text_sets()]
-            materials = Materials.gather(assignments[0].entry, sets, request.device, request.sandbox)
+            materials = Materials.gather(assignments[0].entry, sets, request.device, request.sandbox, request.access)
             for assignment, by_seed in prepared.items():
                 benchmark, options = assignment.benchmark, self._options(assignment)
                 jobs = {
@@ -182,13 +183,14 @@ class _Execution:
         assignment.result = assignment.ledger.publish(subject, assignment.finished)
         score = assignment.result.sheet.scores[subject.headline]
         say(f"{verb} {assignment}" + (f": {subject.headline} {100 * score.mean:.1f}" if score else ""))
+        say_prompt_cost(assignment.result.sheet)
 
     @contextmanager
     def _failing(self, *assignments: Assignment) -> Iterator[None]:
         """A fault that a user can mend fails these assignments alone."""
         try:
             yield
-        except StoppedError:
+        except StoppedError, OutOfTokensError:
             raise
         except TagboardError as error:
             new = [assignment for assignment in assignments if str(assignment) not in self.failures]
@@ -197,6 +199,13 @@ class _Execution:
                 assignment.result = None
             if new:
                 say(f"Failed: {', '.join(map(str, new))}: {error}")
+
+
+def say_prompt_cost(sheet: Factsheet) -> None:
+    for name, cost in sheet.cost.language_models.items():
+        say(f"  {sheet.entry.language_models[name].model}, a run with nothing cached: {cost.in_words()}")
+    if sheet.provenance.not_reproducible:
+        say(f"  {sheet.provenance.not_reproducible}")
 
 
 def _subject(assignment: Assignment, job: Job) -> Subject:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,7 @@ from tagboard.tasks.asker import Asker
 from tagboard.tasks.features import Features, compute_features
 from tagboard.tasks.services import Services
 from tagboard.text.encoding import Confine
+from tagboard.text.prompting.access import LOCAL_ONLY, Access
 
 SMALL_GRAPH_NODES = 50_000
 
@@ -46,13 +47,15 @@ class Launch:
     features: Features
     original: Path
     """The folder of which the spec's is a copy."""
+    access: Access = LOCAL_ONLY
 
     @contextmanager
     def asker(self) -> Iterator[Asker]:
         spec = self.spec
-        services = Services(self.features.manifest, spec.device, _confinement(self.options.sandbox, spec.device))
+        confinement = _confinement(self.options.sandbox, spec.device)
+        services = Services(self.features.manifest, spec.device, confinement, self.access)
         try:
-            with start_worker(spec, self.options, services) as worker:
+            with closing(services), start_worker(spec, self.options, services) as worker:
                 yield Asker(TASKS[spec.task], worker, self.features, services)
         except EntryError as error:
             error.args = (str(error).replace(str(spec.folder), str(self.original)),)
@@ -65,14 +68,18 @@ class Materials:
     device: str
     features: Features
     site_packages: Path | None
+    access: Access
 
     @classmethod
-    def gather(cls, entry: Pinned, text_sets: Iterable[Path], device: str, sandbox: bool) -> Materials:
+    def gather(
+        cls, entry: Pinned, text_sets: Iterable[Path], device: str, sandbox: bool, access: Access = LOCAL_ONLY
+    ) -> Materials:
+        access.require(entry.manifest)
         if entry.manifest.needs_gpu and device == "cpu":
             raise EntryError("Its manifest says that it needs a GPU: run it with `--device cuda`.")
         site_packages = install_requirements(entry.manifest.requires)
         features = compute_features(entry.manifest, text_sets, device, _confinement(sandbox, device))
-        return cls(entry, device, features, site_packages)
+        return cls(entry, device, features, site_packages, access)
 
     def launch(self, dataset: str, setting: Setting, seed: int, options: WorkerOptions) -> Launch:
         table = self.entry.manifest.table(setting.task.name)
@@ -87,7 +94,7 @@ class Materials:
             task=setting.task.name,
             setting=setting.name,
         )
-        return Launch(spec, options, self.features, self.entry.original)
+        return Launch(spec, options, self.features, self.entry.original, self.access)
 
 
 def _confinement(sandbox: bool, device: str) -> Confine | None:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,7 +22,7 @@ from tagboard.results.factsheets import make_factsheet
 from tagboard.results.identity import Version
 from tagboard.results.ledger import Ledger
 from tagboard.results.scoring_code import scoring_code
-from tagboard.runner.execute import Resources, execute
+from tagboard.runner.execute import Resources, execute, say_prompt_cost
 from tagboard.runner.materials import cores
 from tagboard.runner.plan import baselines_of, plan, require_applicable, settings_of
 from tagboard.runner.process.host import Host
@@ -40,6 +40,7 @@ from tagboard.tasks import TASKS
 from tagboard.tasks.asker import Asker
 from tagboard.tasks.features import Features, compute_features
 from tagboard.tasks.services import Services
+from tagboard.text.prompting.access import LOCAL_ONLY, Access, granted
 
 if TYPE_CHECKING:
     from tagboard.data.dataset import Dataset
@@ -61,13 +62,15 @@ def evaluate(
     device: str = "cpu",
     out: str | Path | None = None,
     force: bool = False,
+    endpoint: Mapping[str, str] | Sequence[str] | str = (),
+    max_tokens: int | None = None,
     **manifest: Any,
 ) -> Any:
     """Scores a new `make_model(**params)` in each run, or the entry of that name, and returns the factsheet.
 
     With several settings, `all`, or `set`, it returns a list of them. With `out` it also writes them there, beside
     those of a fusion model's halves and baselines. Further keywords are manifest keys, such as `name`, `modality`
-    (by default "gnn"), `inductive`, `zero_shot` and `encoders`.
+    (by default "gnn"), `inductive`, `zero_shot`, `encoders` and `language_models`.
     """
     names = [setting] if isinstance(setting, str) else list(setting)
     if task not in (None, *TASKS):
@@ -90,6 +93,7 @@ def evaluate(
         metrics=metric_names(metrics),
         device=device,
         force=force,
+        access=granted(endpoint, max_tokens),
     )
     if isinstance(make_model, str | Path):
         if manifest:
@@ -163,6 +167,7 @@ def _score_here(
     baselines_left_out: dict[str, str],
 ) -> Factsheet:
     source, setting, device = benchmark.source, benchmark.setting, request.device
+    request.access.require(entry)
     ledger = Ledger(Path(out or ""), Version(entry, None), source.name, source.digest, setting, request.sample)
     if out:
         ledger.require_writable()
@@ -172,12 +177,14 @@ def _score_here(
     questions = [Questions.of(Wanted(benchmark, run, scope, targets), entry) for run in range(request.runs)]
     features = compute_features(entry, (folder for each in questions for folder in each.text_sets()), device)
     build = partial(make_model, **entry.table(setting.task.name).params_for(source.name, setting.name))
-    conditions = Conditions(scoring_code(setting, frozenset(), bool(entry.encoders)), device)
+    conditions = Conditions(
+        scoring_code(setting, frozenset(), bool(entry.pretrained), bool(entry.language_models)), device
+    )
     finished = {}
     with progress(f"Scoring {entry.name} on {benchmark}", request.runs) as advance:
         for each in questions:
             finished[each.run] = each.put_to(
-                partial(asker_here, build, features, setting, each.run, device), conditions
+                partial(asker_here, build, features, setting, each.run, device, request.access), conditions
             )
             advance(1)
     arguments = {"task": setting.task.name, "setting": setting.name, "level": request.level, "runs": request.runs}
@@ -186,15 +193,17 @@ def _score_here(
     origin = provenance(command, device=used, threads=cores(), encoders=features.encoder_uses(), in_process=True)
     subject = Subject.on(benchmark, scope, entry, Budget(seconds=None, memory_bytes=None), origin)
     subject = replace(subject, baselines_left_out=baselines_left_out)
-    return ledger.publish(subject, finished).sheet if out else make_factsheet(subject, [*finished.values()])[0]
+    sheet = ledger.publish(subject, finished).sheet if out else make_factsheet(subject, [*finished.values()])[0]
+    say_prompt_cost(sheet)
+    return sheet
 
 
 @contextmanager
 def asker_here(
-    build: Callable[[], Any], features: Features, setting: Setting, seed: int, device: str
+    build: Callable[[], Any], features: Features, setting: Setting, seed: int, device: str, access: Access = LOCAL_ONLY
 ) -> Iterator[Asker]:
-    with tempfile.TemporaryDirectory() as scratch:
-        services = Services(features.manifest, device)
+    services = Services(features.manifest, device, access=access)
+    with closing(services), tempfile.TemporaryDirectory() as scratch:
         context = Context(seed, device, Path(scratch), features.model_paths, setting.name, services)
         yield Asker(setting.task, Host(build, setting.task, context), features, services)
 

@@ -69,6 +69,7 @@ def plan(request: Request, sources: Sequence[Source] = ()) -> list[Assignment]:
     for message in dict.fromkeys(skipped):
         say(message)
     for assignment in assignments:
+        request.access.require(assignment.entry.manifest)
         assignment.find_work()
     return assignments
 

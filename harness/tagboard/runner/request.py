@@ -13,6 +13,7 @@ from tagboard.progress import say
 from tagboard.schema.versions import RUNS, Task
 from tagboard.settings.benchmark import Benchmark
 from tagboard.text.hardware import require_device
+from tagboard.text.prompting.access import LOCAL_ONLY, Access
 
 MAX_RUNS = 100
 
@@ -40,6 +41,7 @@ class Request:
     audit: bool = False
     """Whether one run of each result, picked at random, gets a twin. Always so for a result to be published."""
     force: bool = False
+    access: Access = LOCAL_ONLY
 
     def __post_init__(self) -> None:
         if self.level not in (1, 2, 3):

@@ -17,6 +17,7 @@ from tagboard.schema.manifest import Params
 from tagboard.schema.variants import combinations
 from tagboard.schema.versions import STANDARD
 from tagboard.settings.benchmark import Benchmark
+from tagboard.text.prompting.access import LOCAL_ONLY, Access
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,9 @@ class Trial:
     failure: str = ""
 
 
-def tune(entry: Pinned, benchmark: Benchmark, *, device: str, jobs: int | None, sandbox: bool) -> list[Trial]:
+def tune(
+    entry: Pinned, benchmark: Benchmark, *, device: str, jobs: int | None, sandbox: bool, access: Access = LOCAL_ONLY
+) -> list[Trial]:
     """Every point of the grid, the best first."""
     setting, task = benchmark.setting, benchmark.setting.task.name
     points = combinations(entry.manifest.table(task).grid)
@@ -41,7 +44,7 @@ def tune(entry: Pinned, benchmark: Benchmark, *, device: str, jobs: int | None, 
     problem = benchmark.problem(0).load()
     if (validation := problem.validation) is None:
         raise TagboardError(f"{benchmark} has no validation data to tune on.")
-    materials = Materials.gather(entry, problem.graph.texts.folders, device, sandbox)
+    materials = Materials.gather(entry, problem.graph.texts.folders, device, sandbox, access)
     launch = materials.launch(benchmark.source.name, setting, 0, options)
 
     def attempt(params: Params) -> Trial:

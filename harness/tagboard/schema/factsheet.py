@@ -9,6 +9,7 @@ from pydantic import Field, StringConstraints
 
 from tagboard.schema.base import DatasetName, Digest, EntryName, Link, Record, SettingName
 from tagboard.schema.dataset import DatasetFacts
+from tagboard.schema.language_models import PromptCost, Usage
 from tagboard.schema.manifest import Manifest, OwnAblation, Params, Side
 from tagboard.schema.versions import Task
 
@@ -169,6 +170,7 @@ class Cost(Record):
     parameters: int | None
     """In the torch modules and arrays of the fitted model; declared encoders are counted apart."""
     encoder_parameters: int
+    language_models: dict[str, PromptCost] = Field(default_factory=dict)
     budget: Budget
     warm_seconds_per_query: Amount | None
     cold_seconds_per_query: Amount | None
@@ -200,6 +202,8 @@ class Provenance(Record):
     """True for `tagboard.evaluate`: the model shared a process with the answers."""
     self_run: bool = False
     """True for `tagboard score`: another program made the answers, and nothing audited them."""
+    not_reproducible: str | None = None
+    """Why the result cannot be reproduced, if it came from an endpoint."""
     ci_run: Link | None
     date: Annotated[str, StringConstraints(pattern=r"^\d{4}-\d\d-\d\d$")]
     command: str
@@ -260,6 +264,7 @@ class Run(Record):
     peak_memory_bytes: int | None
     encoding_seconds: Amount | None = None
     encoding_peak_memory_bytes: int | None = None
+    language_models: dict[str, Usage] = Field(default_factory=dict)
     parameters: int | None
     validation: Fraction | None = None
     transfer: dict[DatasetName, TransferRun] = Field(default_factory=dict)

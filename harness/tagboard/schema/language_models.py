@@ -1,6 +1,8 @@
 """A prompted model as a manifest declares it, and what a run asked of it."""
 
 import re
+from collections.abc import Sequence
+from statistics import fmean
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
@@ -11,6 +13,9 @@ HUB_NAME = r"^([A-Za-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*$"
 LABEL = r"[A-Za-z][A-Za-z0-9_-]{0,39}"
 Commit = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40}$")]
 Fault = Literal["empty", "cut_off", "refused", "no_option"]
+PRICES = {"input_price", "output_price"}
+"""The keys that change no reply."""
+_FAULTS = {"empty": "empty", "cut_off": "cut off", "refused": "refused", "no_option": "named no option"}
 _Amount = Annotated[float, Field(ge=0)]
 
 
@@ -43,11 +48,6 @@ class LanguageModel(Record):
             raise ValueError("give both `input_price` and `output_price`, or neither")
         return self
 
-    def dollars(self, input_tokens: float, output_tokens: float) -> float | None:
-        if self.input_price is None or self.output_price is None:
-            return None
-        return (input_tokens * self.input_price + output_tokens * self.output_price) / 1e6
-
 
 class Usage(Record):
     """What one run would pay a model with an empty cache: each distinct prompt counts once."""
@@ -59,8 +59,57 @@ class Usage(Record):
     """Processor time on a CPU, else the time waited for each reply."""
     faults: dict[Fault, int]
     """How many replies were empty, cut off or refused, or named none of the options."""
+    address_digest: str | None
+    """Of an endpoint's address, which may be private. The keys below are null for an endpoint."""
     revision: str | None
-    """Null for an endpoint, as are the rest."""
     precision: str | None
     parameters: int | None
     peak_memory_bytes: int | None
+
+    @property
+    def source(self) -> tuple[str | None, ...]:
+        """What decides the replies, besides the manifest."""
+        return self.address_digest, self.revision, self.precision
+
+
+class PromptCost(Record):
+    """A run's `Usage`, as the mean over runs."""
+
+    calls: _Amount
+    input_tokens: _Amount
+    output_tokens: _Amount
+    seconds: _Amount
+    """Already part of the times of fitting and answering."""
+    dollars: _Amount | None
+    """Null without prices in the manifest."""
+    faults: dict[Fault, _Amount]
+    parameters: int | None
+    peak_memory_bytes: int | None
+
+    @classmethod
+    def of(cls, model: LanguageModel, runs: Sequence[Usage]) -> Self:
+        read, written = fmean(run.input_tokens for run in runs), fmean(run.output_tokens for run in runs)
+        is_priced = model.input_price is not None
+        return cls(
+            calls=fmean(run.calls for run in runs),
+            input_tokens=read,
+            output_tokens=written,
+            seconds=fmean(run.seconds for run in runs),
+            dollars=(read * (model.input_price or 0) + written * (model.output_price or 0)) / 1e6
+            if is_priced
+            else None,
+            faults={
+                fault: fmean(run.faults.get(fault, 0) for run in runs)
+                for fault in sorted({fault for run in runs for fault in run.faults})
+            },
+            parameters=runs[0].parameters,
+            peak_memory_bytes=max((run.peak_memory_bytes for run in runs if run.peak_memory_bytes), default=None),
+        )
+
+    def in_words(self) -> str:
+        tokens = f"{self.input_tokens:,.0f} tokens in and {self.output_tokens:,.0f} out"
+        parts = [f"{self.calls:,.0f} calls", tokens, f"{self.seconds:,.1f} s"]
+        if self.dollars is not None:
+            parts.append(f"${self.dollars:,.2f}" if self.dollars >= 0.1 else f"${self.dollars:.4f}")
+        faults = ", ".join(f"{round(count, 1):,g} {_FAULTS[fault]}" for fault, count in self.faults.items())
+        return ", ".join(parts) + (f"; of the replies, {faults}" if faults else "")

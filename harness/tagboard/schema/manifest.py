@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Discriminator, Field, JsonValue, StringConstraints, Tag, model_validator
 
 from tagboard.schema.base import Link, Name, Record, SettingName
+from tagboard.schema.language_models import HUB_NAME, Commit, LanguageModel
 from tagboard.schema.versions import STANDARD, TASKS, Task
 
 Modality = Literal["structure", "gnn", "text", "fusion"]
@@ -16,9 +17,9 @@ Line = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 
 
 class Download(Record):
-    model: Annotated[str, StringConstraints(pattern=r"^([A-Za-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*$")]
+    model: Annotated[str, StringConstraints(pattern=HUB_NAME)]
     """A Hugging Face model, as owner/name."""
-    revision: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40}$")] | None = None
+    revision: Commit | None = None
     """The model's commit. A published result needs one."""
 
 
@@ -82,7 +83,7 @@ class Ablations(Record):
 
 
 class Manifest(Record):
-    PRETRAINED: ClassVar = ("encoders", "downloads")
+    PRETRAINED: ClassVar = ("encoders", "downloads", "language_models")
     """The keys that declare pretrained models."""
 
     name: Name
@@ -109,6 +110,7 @@ class Manifest(Record):
     ablations: Ablations | None = None
     encoders: dict[ModelName, Encoder] = Field(default_factory=dict)
     downloads: dict[ModelName, Download] = Field(default_factory=dict)
+    language_models: dict[ModelName, LanguageModel] = Field(default_factory=dict)
     link: TaskTable | None = None
     node: NodeTable | None = None
 
@@ -125,9 +127,26 @@ class Manifest(Record):
             raise ValueError("an entry is not its own ablation: give `{ params = { ... } }` or another entry")
         if "words" in self.encoders:
             raise ValueError("'words' stands for the word counts: give the encoder another name")
-        for name in self.encoders.keys() & self.downloads.keys():
-            raise ValueError(f"'{name}' names both an encoder and a download: rename one")
+        names = [name for kind in self.PRETRAINED for name in getattr(self, kind)]
+        for name in (name for name in names if names.count(name) > 1):
+            raise ValueError(f"'{name}' names two pretrained models: rename one")
         return self
+
+    @property
+    def pretrained(self) -> dict[str, Download | LanguageModel]:
+        """Every declared model, by its name."""
+        return {name: model for kind in self.PRETRAINED for name, model in getattr(self, kind).items()}
+
+    @property
+    def unpinned(self) -> dict[str, Download | LanguageModel]:
+        """The Hugging Face models that have no revision."""
+        on_the_hub = {name: each for name, each in self.pretrained.items() if not getattr(each, "endpoint", None)}
+        return {name: each for name, each in on_the_hub.items() if each.revision is None}
+
+    @property
+    def endpoints(self) -> list[str]:
+        """The labels that whoever runs it must bind."""
+        return sorted({each.endpoint for each in self.language_models.values() if each.endpoint})
 
     @property
     def tasks(self) -> list[Task]:

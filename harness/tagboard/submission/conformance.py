@@ -24,6 +24,7 @@ from tagboard.submission.declarations import check_ablations, check_manifest
 from tagboard.submission.sample import sample_dataset
 from tagboard.submission.trial import Trial
 from tagboard.tasks.truth import RankedPairs
+from tagboard.text.prompting.access import LOCAL_ONLY, Access, OutOfTokensError
 
 CHECK_SECONDS = 900
 ADVICE = {
@@ -45,7 +46,7 @@ ADVICE = {
     "inductive": "Set `inductive = false` if, and only if, the model is tied to the graph that it was fitted on. "
     "Set `transfers = false` if it takes changed edges and texts, but no other nodes or classes.",
     "ablations": "Each half is the entry without the other modality, and the text half uses the same encoders. "
-    "A graph half gets no encoder or download, so it must read none. "
+    "A graph half gets no pretrained model, so it must read none. "
     "The simplest way is `text = { params = { ... } }`, with a parameter that turns the graph off.",
 }
 _PREREQUISITES = ("manifest", "fit", "shapes", "finite")
@@ -66,7 +67,12 @@ class Verdict:
 
 
 def check_entry(
-    reference: str, *, settings: Sequence[str] = (), device: str = "cpu", sandbox: bool = False
+    reference: str,
+    *,
+    settings: Sequence[str] = (),
+    device: str = "cpu",
+    sandbox: bool = False,
+    access: Access = LOCAL_ONLY,
 ) -> Iterator[Verdict]:
     """By default in the standard setting, and in `zero-shot` if the entry claims it."""
     chosen = chosen_settings(settings or [STANDARD, "zero-shot"])
@@ -81,13 +87,18 @@ def check_entry(
     if entry.manifest.needs_gpu and device == "cpu":
         yield Verdict("fit", None, "skipped", "It needs a GPU: give --device cuda to run the other checks.")
         return
+    for unbound in sorted(set(entry.manifest.endpoints) - access.endpoints.keys()):
+        yield Verdict("fit", None, "skipped", f"It prompts an endpoint: give --endpoint {unbound}=URL to run the rest.")
+        return
     options = WorkerOptions(sandbox=sandbox, limits=Limits(seconds=CHECK_SECONDS), watch_inputs=True)
     for task in entry.manifest.tasks:
         warm_up(bare_spec(pin(entry), task), options)
     require_applicable(entry, [[Benchmark(_source(), setting) for setting in chosen]], settings)
     problems = {setting: _problem(setting) for setting in chosen if not setting.refusal(entry.manifest)}
     try:
-        materials = [Materials.gather(pin(each), text_sets_in(problems), device, sandbox) for each in (entry, *halves)]
+        materials = [
+            Materials.gather(pin(each), text_sets_in(problems), device, sandbox, access) for each in (entry, *halves)
+        ]
     except TagboardError as error:
         yield Verdict("fit", None, "failed", str(error))
         return
@@ -145,6 +156,8 @@ def _check_half(half: Trial) -> None:
 def _judge(name: str, setting: Setting | None, check: Callable[[], Any]) -> Verdict:
     try:
         check()
+    except OutOfTokensError:
+        raise
     except TagboardError as error:
         return Verdict(name, setting, "failed", f"{error}\n{ADVICE[name]}".strip())
     return Verdict(name, setting, "passed")

@@ -2,6 +2,7 @@
 
 from tagboard.errors import EntryError
 from tagboard.schema.entries import Entry
+from tagboard.schema.language_models import PRICES
 from tagboard.schema.manifest import SIDES, Manifest
 
 _HALVES = {"graph": ("structure", "gnn"), "text": ("text",)}
@@ -11,7 +12,9 @@ def check_manifest(entry: Entry) -> None:
     manifest = entry.manifest
     pretrained = _pretrained(manifest)
     if manifest.modality == "fusion" and not pretrained:
-        raise EntryError('It declares no language model. Add [encoders.text], or set modality = "gnn".')
+        raise EntryError(
+            'It declares no language model. Add [encoders.text] or [language_models.lm], or set modality = "gnn".'
+        )
     if manifest.modality in _HALVES["graph"] and pretrained:
         raise EntryError(
             f'It declares a language model, which modality = "{manifest.modality}" rules out. '
@@ -39,7 +42,7 @@ def check_ablations(entry: Entry) -> None:
 def _pretrained(manifest: Manifest) -> set[str]:
     """Each model with its settings, whatever the entry calls it."""
     settings = (
-        each.model_dump(exclude_defaults=True, exclude={"token_states"})
-        for each in (*manifest.encoders.values(), *manifest.downloads.values())
+        each.model_dump(exclude_defaults=True, exclude={"token_states", *PRICES})
+        for each in manifest.pretrained.values()
     )
     return {", ".join(f"{key} = {value!r}" for key, value in each.items()) for each in settings}

@@ -64,6 +64,9 @@ def compute_features(
 ) -> Features:
     sets = list(dict.fromkeys(text_sets))
     downloads = {name: model_folder(download) for name, download in manifest.downloads.items()}
+    for each in manifest.language_models.values():
+        if not each.endpoint:
+            model_folder(each)  # fetched now, and on this machine, rather than in a run
     encoded = {name: encode(sets, each, device=device, confine=confine) for name, each in manifest.encoders.items()}
     words = [store_word_counts(text_set) for text_set in sets if manifest.modality != "structure"]
     return Features(

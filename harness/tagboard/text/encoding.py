@@ -74,6 +74,10 @@ class Encoding:
         settings = {"encoder": encoder.model_dump(), "device": device, "precision": self._cache.precision}
         self._child = Child("tagboard.text.passes", encoder.model, self._model, settings, confine)
 
+    def stop(self) -> None:
+        """From any thread."""
+        self._child.stop()
+
     def close(self) -> None:
         self._child.close()
 

@@ -11,6 +11,7 @@ from tagboard.errors import TagboardError
 from tagboard.files import built_once, write_atomically
 from tagboard.paths import cache_dir
 from tagboard.progress import progress
+from tagboard.schema.language_models import LanguageModel
 from tagboard.schema.manifest import Download
 
 FIRST_FETCHED = "main"
@@ -19,7 +20,7 @@ _WANTED = ("*.json", "*.safetensors", "vocab.txt", "merges.txt", "*.model", "cha
 _OTHER_RUNTIMES = ("onnx/*", "openvino/*", "coreml/*", "original/*", "consolidated*")
 
 
-def model_folder(download: Download) -> Path:
+def model_folder(download: Download | LanguageModel) -> Path:
     """The model's files, fetched if need be. The folder's name is the model's commit."""
     folder = _models_dir(download) / (known_revision(download) or _resolve(download))
     built_once(folder, partial(_fetch, download.model, folder.name), resumes=True)
@@ -28,17 +29,17 @@ def model_folder(download: Download) -> Path:
     return folder
 
 
-def known_revision(download: Download) -> str | None:
+def known_revision(download: Download | LanguageModel) -> str | None:
     """The commit, if it is known without the network. An unpinned model stays at the one first fetched."""
     first_fetched = _models_dir(download) / FIRST_FETCHED
     return download.revision or (first_fetched.read_text() if first_fetched.exists() else None)
 
 
-def _models_dir(download: Download) -> Path:
+def _models_dir(download: Download | LanguageModel) -> Path:
     return cache_dir("models") / download.model.replace("/", "--")
 
 
-def _resolve(download: Download) -> str:
+def _resolve(download: Download | LanguageModel) -> str:
     from huggingface_hub import HfApi
 
     with _explained(download.model):

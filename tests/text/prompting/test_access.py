@@ -2,7 +2,7 @@ import pytest
 
 from tagboard.errors import TagboardError
 from tagboard.schema.language_models import LanguageModel
-from tagboard.text.prompting.access import ENDPOINT_TOKENS, Access, granted, parse_endpoints
+from tagboard.text.prompting.access import ENDPOINT_TOKENS, granted
 
 
 @pytest.mark.parametrize(
@@ -11,24 +11,22 @@ from tagboard.text.prompting.access import ENDPOINT_TOKENS, Access, granted, par
         (["http://localhost:1/v1"], "LABEL=URL"),
         (["mine=localhost:1"], "LABEL=URL"),
         (["mine=http://localhost:port"], "LABEL=URL"),
-        (["mine=http://me:secret@localhost:1"], "Put the key in TAGBOARD_KEY_MINE"),
-        (["my-own=http://localhost:1/v1?key=secret"], "Put the key in TAGBOARD_KEY_MY_OWN"),
+        (["mine=http://me:hunter2@localhost:1"], "Put the key in TAGBOARD_KEY_MINE"),
+        (["my-own=http://localhost:1/v1?key=hunter2"], "Put the key in TAGBOARD_KEY_MY_OWN"),
         (["mine=http://localhost:1", "mine=http://localhost:2"], "two addresses"),
     ],
 )
 def test_a_bad_binding_is_explained_and_not_repeated(bindings, message):
     with pytest.raises(TagboardError, match=message) as raised:
-        parse_endpoints(bindings)
-    assert "secret" not in str(raised.value)
+        granted(bindings)
+    assert "hunter2" not in str(raised.value)
 
 
 def test_only_endpoints_have_a_limit_by_default():
     served, local = LanguageModel(model="any", endpoint="mine"), LanguageModel(model="org/name")
-    with granted(parse_endpoints(["mine=http://localhost:1/v1/"])) as access:
-        assert access.addresses([served, local]) == {"mine": "http://localhost:1/v1"}
-        assert (access.budget(served).limit, access.budget(local).limit) == (ENDPOINT_TOKENS, None)
-    with pytest.raises(TagboardError, match="--endpoint mine=URL"):
-        Access().addresses([served])
+    access = granted("mine=http://localhost:1/v1/")
+    assert access.endpoints == {"mine": "http://localhost:1/v1"}
+    assert (access.budget(served).limit, access.budget(local).limit) == (ENDPOINT_TOKENS, None)
 
 
 def test_a_manifest_cannot_name_an_address():

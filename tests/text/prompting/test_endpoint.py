@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 
 import pytest
 
@@ -30,10 +30,9 @@ def own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("TAGBOARD_KEY_MINE", KEY)
 
 
-@contextmanager
 def prompter(address, max_tokens=None, model="served", **settings):
-    with granted({"mine": address}, max_tokens) as access:
-        yield Prompter(LanguageModel(model=model, endpoint="mine", **settings), access)
+    declared = LanguageModel(model=model, endpoint="mine", **settings)
+    return closing(Prompter(declared, granted({"mine": address}, max_tokens)))
 
 
 def echo(request):
@@ -53,7 +52,7 @@ def test_a_real_server_replies_as_the_same_model_does_locally(tmp_path, monkeypa
         command, env=os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_UPDATE_CHECK": "1"}
     ) as server:
         try:
-            with granted() as access, closing(Prompter(LanguageModel(model="org/tiny"), access)) as own:
+            with closing(Prompter(LanguageModel(model="org/tiny"), granted())) as own:
                 expected, _ = own.ask(COMPLETE, prompts)
             while server.poll() is None:
                 with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", port)):

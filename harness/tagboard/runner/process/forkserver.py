@@ -16,6 +16,7 @@ from functools import partial
 from importlib import import_module
 
 from tagboard.runner.process.supervisor import die_with_parent, run_and_exit, supervise
+from tagboard.text.keys import without_keys
 from tagboard.wire import Wire
 
 # A root server keeps the variables that the command had when it was started, and these on top of them.
@@ -58,7 +59,7 @@ def _server(environment: Environment, modules: tuple[str, ...]) -> socket.socket
         else:
             root = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
-                env=os.environ | dict(environment),
+                env=without_keys(os.environ) | dict(environment),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],

@@ -2,8 +2,9 @@
 
 import signal
 import socket
+import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from math import prod
 from typing import Annotated, Any, Literal
@@ -19,6 +20,7 @@ from tagboard.runner.process.limits import Limits
 from tagboard.runner.process.sandbox_files import SandboxFiles
 from tagboard.tasks.graph_files import GraphFiles
 from tagboard.tasks.model import Answer, Fitted, Status, Supervision
+from tagboard.tasks.services import Services
 from tagboard.tasks.task import Task
 from tagboard.wire import Wire
 
@@ -58,7 +60,7 @@ class Worker:
         task: Task,
         limits: Limits,
         files: SandboxFiles | None,
-        services: Callable[..., Any] | None,
+        services: Services | None,
     ) -> None:
         self._task, self._services = task, services
         self._supervisor, self._wire = Wire(lifeline), Wire(channel)
@@ -101,6 +103,8 @@ class Worker:
     def stop(self) -> None:
         """Safe from any thread: the call in progress raises `StoppedError`."""
         self._stopped = True
+        if self._services:
+            self._services.stop()
         self._hang_up()
         with suppress(OSError):
             self._wire.connection.shutdown(socket.SHUT_RDWR)
@@ -130,10 +134,26 @@ class Worker:
             request = receive_long(self._wire, reply.long)
             if not (self._services and isinstance(request, list) and request):
                 raise ValueError("that is no request")
-            send_value(self._wire, self._services(*request))
+            send_value(self._wire, self._serve(self._services, request))
         if reply.error is not None:
             raise self._failure(reply.error)
         return reply
+
+    def _serve(self, services: Services, request: list[Any]) -> Any:
+        """Within the entry's time limit, as it may ask for any amount of work."""
+        deadline = self._wire.deadline or 0
+        alarm = threading.Timer(deadline - time.monotonic(), services.stop)
+        alarm.start()
+        try:
+            return services(*request)
+        except TagboardError:
+            if self._stopped:
+                raise StoppedError from None
+            if time.monotonic() >= deadline:
+                raise TimeoutError from None
+            raise
+        finally:
+            alarm.cancel()
 
     @contextmanager
     def _calling(self, method: str) -> Iterator[None]:

@@ -22,6 +22,7 @@ from tagboard.runner.process.sandbox import confine, ensure_sandbox
 from tagboard.runner.process.sandbox_files import ENTRY_INSIDE, SandboxFiles
 from tagboard.schema.versions import STANDARD, Task
 from tagboard.tasks import TASKS
+from tagboard.tasks.services import Services
 
 _SERVE = "tagboard.runner.process.serve"
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
@@ -57,9 +58,7 @@ class WorkerOptions:
 
 
 @contextmanager
-def start_worker(
-    spec: ModelSpec, options: WorkerOptions, services: Callable[..., Any] | None = None
-) -> Iterator[Worker]:
+def start_worker(spec: ModelSpec, options: WorkerOptions, services: Services | None = None) -> Iterator[Worker]:
     """A `Model` in a new process. Safe in several threads at once, and inside a Dask worker."""
     with ExitStack() as stack:
         folder = _private_folder(options.sandbox)

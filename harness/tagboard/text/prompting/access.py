@@ -3,6 +3,7 @@
 import re
 import shutil
 import uuid
+import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,10 +13,11 @@ from urllib.parse import urlsplit
 from filelock import FileLock
 
 from tagboard.errors import TagboardError
-from tagboard.files import claim
+from tagboard.files import claim, digest_of
 from tagboard.paths import cache_dir
 from tagboard.schema.language_models import LABEL, LanguageModel
-from tagboard.text.keys import key_variable
+from tagboard.schema.manifest import Manifest
+from tagboard.text.keys import key_variable, read_key
 
 ENDPOINT_TOKENS = 1_000_000
 
@@ -26,51 +28,50 @@ class OutOfTokensError(TagboardError):
 
 @dataclass(frozen=True)
 class Access:
-    """Holds no key, so it may travel to a cluster's workers. The default allows local models alone."""
+    """Holds no key, so it may travel to a cluster's workers."""
 
     endpoints: Mapping[str, str] = field(default_factory=dict)
     max_tokens: int | None = None
     """Of all uncached prompts and their replies. Without it, only endpoints have a limit."""
     ledger: Path | None = None
-    """The folder in which the command's processes count tokens."""
+    """The folder in which the command's processes count tokens. It goes when the command's access does."""
 
-    def address(self, label: str) -> str:
-        if label not in self.endpoints:
-            raise TagboardError(
-                f"It asks for the endpoint '{label}'. To allow that, give --endpoint {label}=URL, "
-                f"with the key, if there is one, in {key_variable(label)}."
-            )
-        return self.endpoints[label]
+    def require(self, manifest: Manifest) -> None:
+        """Raises unless the entry's endpoints are bound, and their keys can be sent."""
+        for label in manifest.endpoints:
+            if label not in self.endpoints:
+                raise TagboardError(
+                    f"{manifest.name} asks for the endpoint '{label}'. To allow that, give --endpoint {label}=URL, "
+                    f"with the key, if there is one, in {key_variable(label)}."
+                )
+            read_key(label)
 
-    def addresses(self, models: Iterable[LanguageModel]) -> dict[str, str]:
-        """By label. Raises if one is unbound."""
-        return {each.endpoint: self.address(each.endpoint) for each in models if each.endpoint}
+    def address_digest(self, model: LanguageModel) -> str | None:
+        return digest_of([self.endpoints[model.endpoint]])[:16] if model.endpoint else None
 
     def budget(self, model: LanguageModel) -> Budget:
         default = ENDPOINT_TOKENS if model.endpoint else None
-        return Budget(default if self.max_tokens is None else self.max_tokens, self.ledger)
+        return Budget(default if self.max_tokens is None else self.max_tokens, self)
 
 
-@contextmanager
-def granted(endpoints: Mapping[str, str] | None = None, max_tokens: int | None = None) -> Iterator[Access]:
-    """The access of one command."""
-    addresses = {label: _checked_address(label, address) for label, address in (endpoints or {}).items()}
+LOCAL_ONLY = Access()
+
+
+def granted(endpoints: Mapping[str, str] | Iterable[str] | str = (), max_tokens: int | None = None) -> Access:
+    """The access of one command. An endpoint is a label and its address, or the text LABEL=URL."""
     if max_tokens is not None and max_tokens < 0:
         raise TagboardError("The limit on tokens cannot be negative. With 0, only cached replies are used.")
-    ledger = cache_dir("runs") / f"tokens-{uuid.uuid4().hex}"
-    try:
-        yield Access(addresses, max_tokens, ledger)
-    finally:
-        shutil.rmtree(ledger, ignore_errors=True)
-
-
-def parse_endpoints(bindings: Iterable[str]) -> dict[str, str]:
-    """From the values of --endpoint."""
-    endpoints: dict[str, str] = {}
-    for label, _, address in (binding.partition("=") for binding in bindings):
-        if endpoints.setdefault(label, _checked_address(label, address)) != address.rstrip("/"):
+    if isinstance(endpoints, Mapping):
+        endpoints = [f"{label}={address}" for label, address in endpoints.items()]
+    addresses: dict[str, str] = {}
+    for binding in [endpoints] if isinstance(endpoints, str) else endpoints:
+        label, _, address = binding.partition("=")
+        if addresses.setdefault(label, _checked_address(label, address)) != address.rstrip("/"):
             raise TagboardError(f"--endpoint binds '{label}' to two addresses: give one.")
-    return endpoints
+    ledger = cache_dir("runs") / f"tokens-{uuid.uuid4().hex}"
+    access = Access(addresses, max_tokens, ledger)
+    weakref.finalize(access, shutil.rmtree, ledger, ignore_errors=True)
+    return access
 
 
 def _checked_address(label: str, address: str) -> str:
@@ -85,7 +86,7 @@ def _checked_address(label: str, address: str) -> str:
         raise TagboardError(advice)
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise TagboardError(
-            f"The address of '{label}' is recorded with the results, so it may hold no password and no query. "
+            f"The address of '{label}' may hold no password and no query, since a command line is no secret. "
             f"Put the key in {key_variable(label)}."
         )
     return address.rstrip("/")
@@ -96,7 +97,7 @@ class Budget:
     """Tokens are set aside before a prompt is sent, so that requests side by side cannot pass the limit together."""
 
     limit: int | None
-    ledger: Path | None
+    access: Access
 
     def set_aside(self, amounts: list[int]) -> int:
         """Takes the first amounts, as many as fit, and returns how many. Raises if none does."""
@@ -123,9 +124,9 @@ class Budget:
 
     @contextmanager
     def _account(self) -> Iterator[list[int]]:
-        assert self.ledger, "an access with a limit comes from `granted`"
-        file = claim(self.ledger) / "spent"
-        with FileLock(self.ledger / "lock"):
+        assert self.access.ledger, "an access with a limit comes from `granted`"
+        file = claim(self.access.ledger) / "spent"
+        with FileLock(file.with_name("lock")):
             account = [int(file.read_text()) if file.exists() else 0]
             yield account
             file.write_text(str(account[0]))

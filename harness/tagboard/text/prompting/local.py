@@ -4,7 +4,6 @@ from collections.abc import Generator, Sequence
 from dataclasses import asdict
 
 from tagboard.schema.language_models import LanguageModel
-from tagboard.schema.manifest import Download
 from tagboard.text.child import Child, Confine
 from tagboard.text.hardware import precision_for
 from tagboard.text.hub import model_folder
@@ -15,7 +14,7 @@ class Local:
     prompts_at_once = 4096
 
     def __init__(self, model: LanguageModel, device: str, confine: Confine | None) -> None:
-        folder = model_folder(Download(model=model.model, revision=model.revision))
+        folder = model_folder(model)
         self.revision, self.precision = folder.name, precision_for(device)
         self.identity: Sequence[str] = (model.model, self.revision, self.precision)
         settings = {"device": device, "precision": self.precision}

@@ -30,11 +30,12 @@ class Prompter:
         self, model: LanguageModel, access: Access, device: str = "cpu", confine: Confine | None = None
     ) -> None:
         self._model, self._budget = model, access.budget(model)
+        self._address_digest = access.address_digest(model)
         self._backend: Backend
         if model.endpoint:
             from tagboard.text.prompting.endpoint import Endpoint  # the client takes a second to import
 
-            self._backend, section = Endpoint(model, access.address(model.endpoint)), cache_dir("paid-prompts")
+            self._backend, section = Endpoint(model, access.endpoints[model.endpoint]), cache_dir("paid-prompts")
         else:
             self._backend, section = Local(model, device, confine), cache_dir("prompts")
         self._store = ReplyStore(section / digest_of([str(_FORMAT), *self._backend.identity])[:32])
@@ -63,6 +64,7 @@ class Prompter:
             output_tokens=sum(each.output_tokens for each in replies),
             seconds=sum(each.seconds for each in replies),
             faults=dict(sorted(Counter(each.fault for each in replies if each.fault).items())),
+            address_digest=self._address_digest,
             revision=local.revision if local else None,
             precision=local.precision if local else None,
             parameters=greatest("parameters"),
