@@ -9,6 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from tagboard.results.factsheets import find_factsheets, read_result
+from tagboard.results.standing import standing
+from tagboard.results.validation import validate
+from tagboard.schema.entries import read_entry
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -47,8 +52,16 @@ def test_the_wheel_carries_the_published_board(installed, tmp_path):
     assert all(path.name in rows for path in (ROOT / "leaderboard/results").glob("[!.]*"))
 
 
-def test_the_published_board_is_valid_and_fresh(cli):
-    assert "are valid" in cli("validate", ROOT / "leaderboard/results", ROOT / "submissions").stdout
+def test_the_published_board_is_valid():
+    """A result stays when its entry changes, and an entry when its half goes: neither may fail everyone's tests."""
+    for path in find_factsheets([ROOT / "leaderboard/results"]):
+        now = standing(read_result(path).sheet)
+        if now.entry and not now.entry_changed:
+            validate(path)
+    for manifest in ROOT.glob("submissions/*/submission.toml"):
+        entry = read_entry(manifest.parent)
+        if not entry.manifest.maintainers:  # Tagboard's own
+            validate(manifest)
 
 
 def test_the_harness_imports_no_torch():

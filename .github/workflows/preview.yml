@@ -17,9 +17,6 @@ jobs:
     timeout-minutes: 350
     permissions:
       contents: read
-    env:
-      TAGBOARD_HOME: /home/runner/tagboard
-      TAGBOARD_MIRROR: ${{ vars.TAGBOARD_MIRROR }}
     steps:
       # This is the merge commit, whose first parent is the base branch.
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -29,11 +26,6 @@ jobs:
       - uses: ./.github/actions/setup
         with:
           sandbox: "true"
-      - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        with:
-          path: ${{ env.TAGBOARD_HOME }}
-          key: home-${{ github.run_id }}
-          restore-keys: home-
       - run: tagboard ci preview --base HEAD^1 --author "$AUTHOR" --trusted "$TRUSTED" --out artifact
         env:
           AUTHOR: ${{ github.event.pull_request.user.login }}

@@ -17,14 +17,12 @@ def test_the_committed_schemas_are_those_of_the_models():
     assert {file.name: file.read_text() for file in SCHEMAS.iterdir()} == schema_files(), "run `make schemas`"
 
 
-def test_every_shipped_manifest_fits_the_schema_and_finds_its_baselines():
+def test_every_shipped_manifest_fits_the_schema():
     validator = jsonschema.Draft202012Validator(json.loads((SCHEMAS / "manifest.schema.json").read_text()))
     manifests = sorted(bundled("submissions").glob("*/submission.toml"))
     assert manifests
     for path in manifests:
         validator.validate(tomllib.loads(path.read_text()))
-        entry = read_entry(path.parent)
-        assert all(set(entry.manifest.tasks) <= set(each.manifest.tasks) for each in entry.baselines())
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A git repository, and as much of GitHub's API as the comment needs, on loopback."""
+"""A git repository, and as much of GitHub's API as the workflows need, on loopback."""
 
 import json
 import subprocess
@@ -24,8 +24,11 @@ def commit(folder):
 
 
 @contextmanager
-def github_api(folder, previewed, head, comments, conclusion="success"):
-    """Yields a `workflow_run` job's variables. Pull request 7 is at the commit `head`, and has `comments`."""
+def github_api(folder, previewed=None, head=None, comments=(), conclusion="success", pages=None):
+    """Yields a `workflow_run` job's variables. Pull request 7 is at the commit `head`, and has `comments`.
+
+    `pages` is the site's address, once GitHub Pages is on.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def answer(self):
@@ -36,6 +39,11 @@ def github_api(folder, previewed, head, comments, conclusion="success"):
             match self.command, path.split("/"):
                 case "GET", ["pulls"]:
                     reply = [{"number": 7, "head": {"sha": head}}] * (query["head"] == "contributor:entry")
+                case "GET", ["pages"] if pages:
+                    reply = {"build_type": "workflow", "html_url": pages}
+                case "GET", ["pages"]:
+                    self.send_error(404)
+                    return
                 case "GET", ["issues", "7", "comments"]:
                     size = int(query["per_page"])
                     reply = [each | {"id": at} for at, each in enumerate(comments)][(int(query["page"]) - 1) * size :][

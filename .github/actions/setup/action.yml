@@ -1,5 +1,5 @@
 name: Set up Tagboard
-description: Installs the checkout into .venv from the pinned versions, and puts `tagboard` on the PATH.
+description: Installs the checkout into .venv from the pinned versions, puts `tagboard` on the PATH, and names the mirror.
 inputs:
   python:
     description: The version of Python. By default, the one in .python-version.
@@ -27,3 +27,7 @@ runs:
         pipx run uv pip install --python .venv --torch-backend cpu --no-deps "$(grep '^torch==' requirements.lock)"
         make install
         sudo ln -s "$PWD/.venv/bin/tagboard" /usr/local/bin/tagboard
+    - name: Name the mirror
+      shell: bash
+      run: | # zizmor: ignore[github-env] one line, from a checkout whose code the job runs anyway
+        echo "TAGBOARD_MIRROR=$(grep -m 1 -o '^[a-z]*://[^[:space:]]*' .github/mirror)" >> "$GITHUB_ENV"

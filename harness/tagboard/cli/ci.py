@@ -1,5 +1,6 @@
 """`tagboard ci`."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,13 @@ _out = click.option("--out", required=True, type=click.Path(file_okay=False, pat
 _minutes = click.option(
     "--minutes", type=click.FloatRange(0, 1e6, min_open=True), default=320, show_default=True, help="When to stop."
 )
-_suite = click.option("--suite", default="core", show_default=True, metavar="NAME")
+_suite = click.option("--suite", default="board", show_default=True, metavar="NAME")
 _entries = click.option(
     "--entries",
-    default="",
+    default="*",
     metavar="NAMES",
     callback=lambda context, option, names: names.replace(",", " ").split(),
-    help="Default: all in submissions/.",
+    help="Names in submissions/.  [default: *, which is all]",
 )
 _task = click.option(
     "--task",
@@ -28,6 +29,7 @@ _task = click.option(
     default="both",
     callback=lambda context, option, task: None if task == "both" else task,
 )
+_dataset = click.option("--dataset", metavar="NAME", help="Default: all of the suite's.")
 _artifacts = click.argument("artifacts", type=click.Path(file_okay=False, path_type=Path))
 
 
@@ -75,22 +77,42 @@ def comment(artifacts: Path) -> None:
 @_suite
 @_entries
 @_task
-def matrix(**part: Any) -> None:
-    """List the jobs that would fill in a suite."""
-    from tagboard.submission.ci import backlog, job
+@click.option("--since", metavar="COMMIT", help="Add the entries that changed after it.")
+@click.pass_context
+def matrix(context: click.Context, entries: list[str], since: str | None, **part: Any) -> None:
+    """List the jobs that would complete these entries' results, and say what cannot run."""
+    from tagboard.submission.ci import backlog, checkout, job
 
-    job.set_output("jobs", backlog.matrix(backlog.Selection(**part)))
+    if since is not None:
+        is_named = context.get_parameter_source("entries") is not click.core.ParameterSource.DEFAULT
+        entries = [*entries * is_named, *checkout.changed_since(since)]
+    found = backlog.backlog(backlog.Selection(entries=entries, **part), with_baselines=True)
+    jobs = backlog.matrix(found.due)
+    job.summarise(f"## Plan\n\nJobs: {len(jobs)}.\n\n{job.left_out_markdown(found.left_out | found.faults)}")
+    job.set_output("jobs", json.dumps(jobs))
 
 
 @command.command()
 @_suite
 @_entries
 @_task
-@click.option("--dataset", metavar="NAME", help="Default: all of the suite's.")
+@_dataset
+def download(**part: Any) -> None:
+    """Fetch the datasets and these entries' models. It runs no entry, so it may be given HF_TOKEN."""
+    from tagboard.submission.ci import backlog, downloads
+
+    downloads.download(backlog.Selection(**part))
+
+
+@command.command()
+@_suite
+@_entries
+@_task
+@_dataset
 @_out
 @_minutes
 def score(out: Path, minutes: float, **part: Any) -> None:
-    """Score, sandboxed, whatever is missing or stale in leaderboard/results.
+    """Score, sandboxed, what these entries lack in leaderboard/results.
 
     Datasets are downloaded, and those without a lock get one.
     """
@@ -111,3 +133,11 @@ def publish(artifacts: Path, push: bool) -> None:
     from tagboard.submission.ci import publish
 
     publish.publish(artifacts, push=push)
+
+
+@command.command()
+def pages() -> None:
+    """Give the site's address, or none while GitHub Pages is off."""
+    from tagboard.submission.ci import job, pages
+
+    job.set_output("url", pages.site_url())

@@ -84,3 +84,24 @@ def test_whoever_can_write_to_the_repository_may_change_anything(shelf):
     add(shelf.parent / "README.md")
     commit(shelf.parent)
     assert guard("main", "alice", trusted=True) == Changes(["built-in"], [])
+
+
+NO_LONGER_A_HALF = {
+    "withdrawn": lambda shelf: shutil.rmtree(shelf / "hers"),
+    "without the task": lambda shelf: write_entry(shelf, "hers", tasks=["link"], top=ALICE),
+}
+
+
+@pytest.mark.parametrize("change", NO_LONGER_A_HALF.values(), ids=NO_LONGER_A_HALF)
+def test_a_half_of_another_entry_stays_until_that_lets_go(shelf, change):
+    halves = '\n[ablations]\ngraph = "hers"\ntext = "sbert"\n[encoders.text]\nmodel = "a/b"'
+    write_entry(shelf, "his", modality="fusion", top=BOB + halves)
+    base = commit(shelf.parent)
+    change(shelf)
+    broken = commit(shelf.parent)
+    for trusted in (False, True):
+        with pytest.raises(TagboardError, match="submissions/his is compared with hers"):
+            guard(base, "alice", trusted=trusted)
+    write_entry(shelf, "new", top=ALICE)
+    commit(shelf.parent)
+    assert guard(broken, "alice").entries == ["new"]  # if it was merged all the same, it is not the next one's fault

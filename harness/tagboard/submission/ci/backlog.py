@@ -1,29 +1,45 @@
-"""Which results the leaderboard lacks, and how a job matrix shares them out."""
+"""Which results some entries lack, and how a job matrix shares them out."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import batched, product
 from math import ceil
 
-from tagboard.data.catalog import SUITES
+from tagboard.data.catalog import CATALOG, SUITES
 from tagboard.errors import TagboardError, did_you_mean
+from tagboard.measures.scope import Level
+from tagboard.measures.transfer import CrossModalTransfer
 from tagboard.results.factsheets import factsheet_path, read_result
 from tagboard.results.validation import staleness
-from tagboard.runner.plan import TRANSFER_SOURCE
+from tagboard.runner.plan import TRANSFER_SOURCE, baselines_of
 from tagboard.schema.entries import Entry, read_entry
-from tagboard.schema.versions import RUNS, Task
+from tagboard.schema.versions import RUNS, STANDARD, Task
+from tagboard.settings import PUBLISHED as PUBLISHED_SETTINGS
+from tagboard.settings.setting import Setting
 from tagboard.submission.ci.checkout import PUBLISHED, entry_names
+from tagboard.submission.ci.obstacles import dataset_obstacle, entry_obstacle
 from tagboard.submission.new import SUBMISSIONS
 
+EVERY_ENTRY = "*"
 MAX_MATRIX_JOBS = 256
+MAX_TARGET_NODES = 200_000
+FULLY_MEASURED = ("node", STANDARD)
+
+
+def level_of(setting: Setting) -> Level:
+    """Of a complete result."""
+    return 3 if (setting.task.name, setting.name) == FULLY_MEASURED else 1
 
 
 @dataclass(frozen=True)
 class Selection:
     """A part of the leaderboard."""
 
-    suite: str = "core"
-    entries: Sequence[str] = ()
-    """All of them if empty."""
+    suite: str = "board"
+    entries: Sequence[str] = (EVERY_ENTRY,)
     dataset: str | None = None
     task: Task | None = None
 
@@ -37,54 +53,118 @@ class Selection:
     def datasets(self) -> Sequence[str]:
         return [self.dataset] if self.dataset else SUITES[self.suite]
 
+    @cached_property
+    def out_of_reach(self) -> dict[str, str]:
+        """The suite's datasets that cannot be had here, and why."""
+        return {name: why for name in SUITES[self.suite] if (why := dataset_obstacle(name))}
+
+    @property
+    def too_large(self) -> list[str]:
+        """To be transferred to. The source's job must load and encode all its targets, or its own result is lost."""
+        return [name for name in SUITES[self.suite] if (CATALOG[name].nodes or 0) > MAX_TARGET_NODES]
+
     def names(self) -> list[str]:
         known = entry_names()
         for name in self.entries:
-            if name not in known:
+            if name not in (*known, EVERY_ENTRY):
                 raise TagboardError(f"There is no {SUBMISSIONS / name}.{did_you_mean(name, known)}")
-        return [name for name in known if name in self.entries or not self.entries]
+        return known if EVERY_ENTRY in self.entries else list(dict.fromkeys(self.entries))
 
-    def tasks(self, entry: Entry) -> list[Task]:
-        return [task for task in entry.manifest.tasks if self.task in (None, task)]
+    def settings(self, entry: Entry) -> list[Setting]:
+        chosen = (each for each in PUBLISHED_SETTINGS if self.task in (None, each.task.name))
+        return [each for each in chosen if not each.refusal(entry.manifest)]
 
-    def targets(self, dataset: str) -> list[str]:
-        return [each for each in SUITES[self.suite] if dataset == TRANSFER_SOURCE != each]
+    def targets(self, entry: Entry, dataset: str, setting: Setting) -> list[str]:
+        """The datasets that its result is transferred to."""
+        if dataset != TRANSFER_SOURCE or CrossModalTransfer().obstacle(entry.manifest, setting):
+            return []
+        others = (name for name in SUITES[self.suite] if name not in (dataset, *self.out_of_reach, *self.too_large))
+        return [name for name in others if setting.task.name in CATALOG[name].tasks]
 
-
-def is_due(entry: Entry, dataset: str, task: Task, targets: Collection[str]) -> bool:
-    """Whether its published result, or that of one of its own halves, is missing, stale or incomplete."""
-    for each in (entry, *(half for half in entry.baselines() if half.manifest.ablation_of == entry.name)):
+    def is_complete(self, entry: Entry, dataset: str, setting: Setting) -> bool:
+        """Results by older code of Tagboard's are."""
         try:
-            sheet = read_result(factsheet_path(PUBLISHED, each.name, dataset, task)).sheet
+            sheet = read_result(factsheet_path(PUBLISHED, entry.name, dataset, setting.task.name, setting.name)).sheet
         except FileNotFoundError, TagboardError:
-            return True
-        if any(staleness(sheet)) or len(sheet.runs) < RUNS or any(run.level < 3 for run in sheet.runs):
-            return True
-        if each.manifest.inductive and each.manifest.transfers and set(targets) - set(sheet.transfer or ()):
-            return True
-    return False
+            return False
+        # The papers' suites are asked for so as to transfer to their graphs.
+        new_targets = set(self.targets(entry, dataset, setting)) - {*SUITES["board"], *(sheet.transfer or ())}
+        return (
+            sum(run.level >= level_of(setting) for run in sheet.runs) >= RUNS
+            and sheet.entry.baselines() == entry.manifest.baselines()
+            and not (new_targets or any(staleness(sheet)))
+        )
 
 
-def obstacle(entry: Entry) -> str | None:
-    """Why only a maintainer can get this entry onto the leaderboard."""
-    manifest = entry.manifest
-    if manifest.needs_gpu:
-        return "it needs a GPU"
-    unpinned = [each.model for each in (manifest.encoders | manifest.downloads).values() if each.revision is None]
-    return f"its manifest gives {unpinned[0]} no revision" if unpinned else None
+@dataclass(frozen=True)
+class Due:
+    """The results of an entry, and of the halves that its parameters make, on one dataset in one setting."""
+
+    entry: Entry
+    dataset: str
+    setting: Setting
+    lacking: frozenset[str]
+    """Which of them are not complete."""
+
+    def __str__(self) -> str:
+        return f"{self.entry.name} on {self.dataset} ({self.setting})"
 
 
-def matrix(selection: Selection) -> list[dict[str, str]]:
-    """A job per dataset and entry that is due; several entries share a job where GitHub allows no more jobs."""
-    entries = [read_entry(SUBMISSIONS / name) for name in selection.names()]
-    jobs = []
-    for dataset in selection.datasets:
-        due = [
-            entry.name
-            for entry in entries
-            if not obstacle(entry)
-            and any(is_due(entry, dataset, task, selection.targets(dataset)) for task in selection.tasks(entry))
-        ]
-        share = ceil(len(due) / (MAX_MATRIX_JOBS // len(selection.datasets))) or 1
-        jobs += [{"dataset": dataset, "entries": " ".join(due[at : at + share])} for at in range(0, len(due), share)]
-    return jobs
+@dataclass
+class Backlog:
+    due: list[Due] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)
+    """The entries and datasets that cannot be scored here, and why."""
+    faults: dict[str, str] = field(default_factory=dict)
+    """Entries that are broken, as by the withdrawal of a half. They hold back no other."""
+
+
+def backlog(selection: Selection, *, with_baselines: bool = False) -> Backlog:
+    """`with_baselines` adds what other entries lack for the verdicts of these."""
+    found = Backlog(left_out={name: why for name, why in selection.out_of_reach.items() if name in selection.datasets})
+    datasets = [name for name in selection.datasets if name not in found.left_out]
+    for name in selection.too_large if TRANSFER_SOURCE in datasets else ():
+        found.left_out[f"the transfer to {name}"] = f"it has over {MAX_TARGET_NODES:,} nodes; use `run --transfer-to`"
+    wanted: dict[tuple[str, Setting], Entry] = {}
+    for name in selection.names():
+        with _noting_fault(name, found):
+            entry = read_entry(SUBMISSIONS / name)
+            for setting in selection.settings(entry):
+                wanted[name, setting] = entry
+                if with_baselines and not entry_obstacle(entry):
+                    folders = {each.folder.name for each in baselines_of(entry, setting)[0]} & {*entry_names()}
+                    wanted |= {(other, setting): read_entry(SUBMISSIONS / other) for other in sorted(folders)}
+    for ((name, setting), entry), dataset in product(wanted.items(), datasets):
+        with _noting_fault(name, found):
+            serves = setting.task.name in CATALOG[dataset].tasks
+            if serves and (lacking := _lacking(selection, entry, dataset, setting)):
+                if why := entry_obstacle(entry):
+                    found.left_out[name] = why
+                else:
+                    found.due.append(Due(entry, dataset, setting, lacking))
+    return found
+
+
+def _lacking(selection: Selection, entry: Entry, dataset: str, setting: Setting) -> frozenset[str]:
+    halves = (each for each in baselines_of(entry, setting)[0] if each.manifest.ablation_of == entry.name)
+    return frozenset(each.name for each in (entry, *halves) if not selection.is_complete(each, dataset, setting))
+
+
+@contextmanager
+def _noting_fault(name: str, found: Backlog) -> Iterator[None]:
+    try:
+        yield
+    except TagboardError as error:
+        found.faults[name] = str(error)
+
+
+def matrix(due: Sequence[Due]) -> list[dict[str, str]]:
+    """A job per dataset, task and entry; several entries share a job where GitHub allows no more jobs."""
+    cells: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for each in due:
+        cells[each.dataset, each.setting.task.name][each.entry.name] = None
+    return [
+        {"dataset": dataset, "task": task, "entries": " ".join(share)}
+        for (dataset, task), names in cells.items()
+        for share in batched(names, ceil(len(names) / (MAX_MATRIX_JOBS // len(cells))), strict=False)
+    ]

@@ -9,6 +9,7 @@ from tagboard.schema.entries import MANIFEST
 from tagboard.submission.new import SUBMISSIONS
 
 PUBLISHED = Path("leaderboard/results")
+RETIRED = Path("leaderboard/retired")
 
 
 def git(*arguments: object) -> str:
@@ -20,13 +21,21 @@ def git(*arguments: object) -> str:
 
 
 def entry_names() -> list[str]:
-    """The latest change first, so that no old and slow entry keeps a new one waiting."""
     if not SUBMISSIONS.is_dir():
         raise TagboardError(f"There is no {SUBMISSIONS}/ here. Run this in the root of the repository.")
-    names = {path.parent.name for path in SUBMISSIONS.glob(f"*/{MANIFEST}")}
-    history = git("log", "--first-parent", "--name-only", "--format=", "--", SUBMISSIONS).split("\n")
-    touched = [path.split("/")[1] for path in history if "/" in path]
-    return [name for name in dict.fromkeys([*touched, *sorted(names)]) if name in names]
+    return sorted(path.parent.name for path in SUBMISSIONS.glob(f"*/{MANIFEST}"))
+
+
+def changed_since(commit: str) -> list[str]:
+    """The entries that are new or changed. Those of a board's first push come with their results, and are neither."""
+    try:
+        git("rev-parse", "--verify", "--end-of-options", f"{commit}^{{commit}}")
+        git("rev-parse", "--verify", f"{commit}:{SUBMISSIONS}")
+    except TagboardError:  # a first push follows forty zeros, and a forced one a commit that is gone
+        return []
+    paths = git("diff", "--name-only", "-z", "--no-renames", commit, "HEAD", "--", SUBMISSIONS).split("\0")
+    touched = {path.split("/")[1] for path in paths if path}
+    return [name for name in entry_names() if name in touched]
 
 
 def results_in(folder: Path) -> list[Result]:

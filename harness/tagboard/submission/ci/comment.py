@@ -5,39 +5,34 @@ but validated factsheets, and the pull request is found by the commit that GitHu
 """
 
 import json
-import os
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-
-import requests
 
 from tagboard.errors import TagboardError
 from tagboard.progress import say
 from tagboard.results.factsheets import find_factsheets
 from tagboard.submission.ci.checkout import results_in
+from tagboard.submission.ci.github_api import BOT, call, listed, variable
 from tagboard.submission.ci.preview import HEADING, standing_of
 
 MARKER = "<!-- tagboard-preview -->"
-BOT = "github-actions[bot]"
 _MAX_TABLE_CHARACTERS = 60_000  # a comment holds 65,536
 _MAX_FACTSHEETS = 200
-_PAGE = 100
 
 
 def comment(artifact: Path) -> None:
-    run = json.loads(Path(_variable("GITHUB_EVENT_PATH")).read_bytes())["workflow_run"]
+    run = json.loads(Path(variable("GITHUB_EVENT_PATH")).read_bytes())["workflow_run"]
     branch = f"{run['head_repository']['owner']['login']}:{run['head_branch']}"
-    pulls = [pull for pull in _listed("pulls", state="open", head=branch) if pull["head"]["sha"] == run["head_sha"]]
+    pulls = [pull for pull in listed("pulls", state="open", head=branch) if pull["head"]["sha"] == run["head_sha"]]
     if not pulls:
         say("No open pull request is at the previewed commit, so there is nothing to post.")
     for pull in pulls:
         comments, body = f"issues/{pull['number']}/comments", {"body": _body(run, artifact)}
-        ours = (each for each in _listed(comments) if each["user"]["login"] == BOT and each["body"].startswith(MARKER))
+        ours = (each for each in listed(comments) if each["user"]["login"] == BOT and each["body"].startswith(MARKER))
         if earlier := next(ours, None):
-            _call("PATCH", f"issues/comments/{earlier['id']}", json=body)
+            call("PATCH", f"issues/comments/{earlier['id']}", json=body)
         else:
-            _call("POST", comments, json=body)
+            call("POST", comments, json=body)
         say(f"Posted the preview on pull request {pull['number']}.")
 
 
@@ -56,29 +51,3 @@ def _tables(artifact: Path) -> str:
         say(str(error))
         return "The preview's factsheets are not valid, so no scores are shown."
     return "The tables are too long for a comment." if len(tables) > _MAX_TABLE_CHARACTERS else tables or "No scores."
-
-
-def _listed(path: str, **query: str) -> Iterator[Any]:
-    page = 1
-    while items := _call("GET", path, params={**query, "per_page": _PAGE, "page": page}):
-        yield from items
-        if len(items) < _PAGE:
-            return
-        page += 1
-
-
-def _call(method: str, path: str, **arguments: Any) -> Any:
-    address = f"{_variable('GITHUB_API_URL')}/repos/{_variable('GITHUB_REPOSITORY')}/{path}"
-    headers = {"Authorization": f"Bearer {_variable('GITHUB_TOKEN')}", "Accept": "application/vnd.github+json"}
-    try:
-        response = requests.request(method, address, headers=headers, timeout=60, **arguments)
-        response.raise_for_status()
-        return response.json()
-    except requests.RequestException as error:
-        raise TagboardError(f"GitHub's API failed: {error}. The job needs `pull-requests: write`.") from error
-
-
-def _variable(name: str) -> str:
-    if not os.environ.get(name):
-        raise TagboardError(f"{name} is not set. This step belongs in a `workflow_run` workflow.")
-    return os.environ[name]

@@ -1,13 +1,16 @@
 """The rules on what a submission's pull request may change."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from tagboard.errors import TagboardError
-from tagboard.schema.entries import MANIFEST, read_entry
-from tagboard.submission.ci.checkout import git
+from tagboard.results.validation import validate
+from tagboard.schema.entries import MANIFEST, read_entry, read_manifest
+from tagboard.submission.ci.checkout import entry_names, git
+from tagboard.submission.ci.obstacles import declared_models
 from tagboard.submission.new import ABLATION_NAME, SUBMISSIONS
 
 MAX_ENTRIES = 10
@@ -45,10 +48,29 @@ def guard(base: str, author: str, *, trusted: bool = False) -> Changes:
                 faults.append(f"Only {who} may change or withdraw {SUBMISSIONS / name}. Submit under a new name.")
             elif name in kept:
                 faults += _entry_faults(name, None if trusted else author, is_new=earlier is None)
+        faults += _broken_by(names)
     if faults:
         listed = "\n".join(f"- {fault}" for fault in faults[:_MAX_FAULTS_SHOWN])
         raise TagboardError(f"This pull request breaks the rules in CONTRIBUTING.md:\n{listed}")
     return Changes(kept, sorted(names.difference(kept)))
+
+
+def _broken_by(changed: set[str]) -> Iterator[str]:
+    """Entries that name a changed one as a half or a baseline, and that it no longer serves."""
+    for name in entry_names():
+        path = SUBMISSIONS / name / MANIFEST
+        try:
+            baselines = [each for side in read_manifest(path).baselines().values() for each in side]
+        except TagboardError:  # not this pull request's doing, or named already
+            continue
+        if needed := sorted(changed & {re.sub(r"-(graph|text)-only$", "", each) for each in baselines} - {name}):
+            try:
+                validate(path)
+            except TagboardError as error:
+                yield (
+                    f"{SUBMISSIONS / name} is compared with {', '.join(needed)}, and this breaks it: {error} "
+                    "Its maintainers, or the repository's, must first give it another half or withdraw it."
+                )
 
 
 def _elsewhere(path: PurePosixPath) -> str:
@@ -82,9 +104,9 @@ def _entry_faults(name: str, author: str | None, is_new: bool) -> Iterator[str]:
         yield f"{path}: names that end in -graph-only or -text-only are kept for ablations."
     if author and not (_is_among(author, manifest.maintainers) if is_new else manifest.maintainers):
         yield f'{path} needs `maintainers = ["{author}"]`.'
-    for key, model in (manifest.encoders | manifest.downloads).items():
-        if author and model.revision is None:
-            yield f"{path}: give '{key}' a `revision`, the 40-digit commit of {model.model}."
+    for model in declared_models(manifest):
+        if author and model.revision is None and not getattr(model, "endpoint", None):
+            yield f"{path}: give {model.model} a `revision`, its 40-digit commit."
 
 
 def _is_among(login: str, logins: list[str]) -> bool:

@@ -1,12 +1,11 @@
 """What a step tells GitHub: its summary and its outputs. Outside a workflow they are printed."""
 
-import json
 import os
 import re
 import sys
 from pathlib import Path
-from typing import Any
 
+from tagboard.board.layout import markdown_text
 from tagboard.errors import shortened
 from tagboard.progress import inert
 
@@ -17,8 +16,14 @@ def summarise(markdown: str) -> None:
     _append("GITHUB_STEP_SUMMARY", f"{markdown.strip()}\n\n")
 
 
-def set_output(name: str, value: Any) -> None:
-    _append("GITHUB_OUTPUT", f"{name}={json.dumps(value)}\n")
+def set_output(name: str, value: str) -> None:
+    _append("GITHUB_OUTPUT", f"{name}={value}\n")
+
+
+def left_out_markdown(reasons: dict[str, str]) -> str:
+    """A reason may hold an entry's own words."""
+    lines = (markdown_text(" ".join(f"{name}: {shortened(why, 600)}".split())) for name, why in reasons.items())
+    return "### Left out\n\n" + "\n".join(f"- {line}" for line in lines) if reasons else ""
 
 
 def quoted(text: str) -> str:

@@ -8,34 +8,40 @@ from pydantic import ValidationError
 from tagboard.data import lock
 from tagboard.data.catalog import CATALOG
 from tagboard.errors import TagboardError
-from tagboard.progress import say
-from tagboard.results.factsheets import Result, find_factsheets, read_result
-from tagboard.results.standing import current_entry
-from tagboard.results.validation import staleness, unpublishable, validate
-from tagboard.submission.ci.checkout import PUBLISHED, git, results_in
-from tagboard.submission.ci.comment import BOT
+from tagboard.measures.scope import Scope
+from tagboard.results.factsheets import Result, find_factsheets, path_of, peek, read_result
+from tagboard.results.standing import current_entry, forget_entries
+from tagboard.results.validation import staleness, unpublishable
+from tagboard.schema.factsheet import Factsheet
+from tagboard.submission.ci.checkout import PUBLISHED, RETIRED, git
+from tagboard.submission.ci.github_api import BOT
 from tagboard.submission.ci.job import quoted, summarise
-from tagboard.submission.ci.transport import copy_result, remove_result
+from tagboard.submission.ci.transport import copy_result, retire
 
 _IDENTITY = ("-c", f"user.name={BOT}", "-c", f"user.email=41898282+{BOT}@users.noreply.github.com")
-_PUSH_ATTEMPTS = 3
+_PUSH_ATTEMPTS = 5
 
 
 def publish(artifacts: Path, *, push: bool) -> None:
-    """A factsheet that is refused holds back no other: the next scoring run finds its place empty."""
-    locks = list(_take_locks(artifacts))
-    notes = "\n".join([*locks, *_take_results(artifacts), *_remove_outdated()])
-    PUBLISHED.mkdir(parents=True, exist_ok=True)
-    for path in find_factsheets([PUBLISHED]):
-        validate(path)
-    git("add", "--all", "--", PUBLISHED, *([lock.LOCK_FILE] if locks else []))
+    """No measurement is lost, and a factsheet that is refused holds back no other."""
+    for attempts_left in reversed(range(_PUSH_ATTEMPTS)):
+        notes, is_new = _commit(artifacts)
+        if not (push and is_new) or _push(may_retry=attempts_left > 0):
+            break
     summarise(f"## Published\n\n{quoted(notes or 'Nothing is new.')}")
-    if not git("diff", "--cached", "--name-only"):
-        say("The leaderboard is up to date.")
-        return
-    git(*_IDENTITY, "commit", "--message", "Update the leaderboard", "--message", notes[:20_000])
-    if push:
-        _push()
+
+
+def _commit(artifacts: Path) -> tuple[str, bool]:
+    forget_entries()
+    locks = list(_take_locks(artifacts))
+    notes = "\n".join([*locks, *_take_results(artifacts), *_retire_withdrawn()])
+    for folder in (PUBLISHED, RETIRED):
+        folder.mkdir(parents=True, exist_ok=True)
+    git("add", "--all", "--", PUBLISHED, RETIRED, *([lock.LOCK_FILE] if locks else []))
+    if is_new := bool(git("diff", "--cached", "--name-only")):
+        # A push with a deploy key would start the workflows again.
+        git(*_IDENTITY, "commit", "--message", "Update the leaderboard [skip ci]", "--message", notes[:20_000])
+    return notes, is_new
 
 
 def _take_locks(artifacts: Path) -> Iterator[str]:
@@ -64,32 +70,67 @@ def _take_results(artifacts: Path) -> Iterator[str]:
         if not result.sheet.provenance.sandboxed:
             faults.append("it was not scored in the sandbox")
         if faults:
-            yield f"Refused {_title(result)}: {'; '.join(faults)}"
+            yield f"Refused {_title(result.sheet)}: {'; '.join(faults)}"
         else:
-            copy_result(result, PUBLISHED)
-            yield f"Added {_title(result)}"
+            yield from _take(result)
 
 
-def _remove_outdated() -> Iterator[str]:
-    for result in results_in(PUBLISHED):
-        reason = "it was withdrawn" if current_entry(result.sheet.entry) is None else next(staleness(result.sheet), "")
-        if reason:
-            remove_result(result.path)
-            yield f"Removed {_title(result)}: {reason}"
-
-
-def _title(result: Result) -> str:
-    return f"{result.sheet.entry.name} on {result.sheet.dataset.name} ({result.sheet.task})"
-
-
-def _push() -> None:
-    branch = git("symbolic-ref", "--short", "HEAD").strip()
-    for attempts_left in reversed(range(_PUSH_ATTEMPTS)):
-        try:
-            git("push", "origin", f"HEAD:refs/heads/{branch}")
-        except TagboardError:
-            if not attempts_left:
-                raise
-            git(*_IDENTITY, "pull", "--rebase", "origin", branch)  # something was merged meanwhile
-        else:
+def _take(result: Result) -> Iterator[str]:
+    path, title = path_of(result.sheet, PUBLISHED), _title(result.sheet)
+    if path.exists():
+        held = _current(path)
+        if held and _covers(held, result.sheet) and not _covers(result.sheet, held):
+            yield f"Refused {title}: the published result measured more"
             return
+        if not (held and _covers(result.sheet, held)):
+            yield f"Kept the earlier {title} in {retire(path)}"
+    copy_result(result, PUBLISHED)
+    yield f"Added {title}"
+
+
+def _current(path: Path) -> Factsheet | None:
+    """The factsheet, if it is sound and of the entry and data as they are now."""
+    try:
+        sheet = read_result(path).sheet
+    except TagboardError:
+        return None
+    return None if any(staleness(sheet)) else sheet
+
+
+def _covers(one: Factsheet, other: Factsheet) -> bool:
+    pairs = zip(one.runs, other.runs, strict=False)
+    return len(one.runs) >= len(other.runs) and all(
+        Scope.of(run).covers(Scope.of(lesser)) and run.device == lesser.device for run, lesser in pairs
+    )
+
+
+def _retire_withdrawn() -> Iterator[str]:
+    """A changed entry's results stay, marked as such, until new ones come."""
+    for path in find_factsheets([PUBLISHED]) if PUBLISHED.is_dir() else []:
+        try:
+            sheet = peek(path)
+            is_withdrawn = current_entry(sheet.entry) is None
+        except TagboardError:  # a broken manifest is no withdrawal
+            continue
+        if is_withdrawn:
+            yield f"Moved {_title(sheet)} to {retire(path)}: it was withdrawn"
+
+
+def _title(sheet: Factsheet) -> str:
+    return f"{sheet.entry.name} on {sheet.dataset.name} ({sheet.task}, {sheet.setting})"
+
+
+def _push(*, may_retry: bool) -> bool:
+    """If the branch has moved on, the commit is taken back, to be made again on what is there now."""
+    branch = git("symbolic-ref", "--short", "HEAD").strip()
+    try:
+        git("push", "origin", f"HEAD:refs/heads/{branch}")
+    except TagboardError as error:
+        git("fetch", "origin", branch)
+        if not git("rev-list", "HEAD..FETCH_HEAD"):
+            raise TagboardError(f"{error}\nA protected {branch} needs a deploy key: see docs/hosting.md.") from error
+        if not may_retry or git("rev-list", "FETCH_HEAD..HEAD^"):  # a person's own commits are not ours to drop
+            raise
+        git("reset", "--keep", "FETCH_HEAD")
+        return False
+    return True

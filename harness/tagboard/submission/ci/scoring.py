@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from dataclasses import dataclass, field
-from itertools import product
 from pathlib import Path
 
 from tagboard.board.layout import markdown_text
@@ -21,13 +20,11 @@ from tagboard.runner.plan import plan
 from tagboard.runner.process.limits import Limits
 from tagboard.runner.process.sandbox import ensure_sandbox
 from tagboard.runner.request import Request
-from tagboard.schema.entries import Entry, read_entry
-from tagboard.schema.versions import Task
-from tagboard.submission.ci.backlog import Selection, is_due, obstacle
+from tagboard.settings.benchmark import Benchmark, Source
+from tagboard.submission.ci.backlog import Due, Selection, backlog, level_of
 from tagboard.submission.ci.checkout import PUBLISHED
-from tagboard.submission.ci.job import quoted
+from tagboard.submission.ci.job import left_out_markdown, quoted
 from tagboard.submission.ci.transport import copy_result
-from tagboard.submission.new import SUBMISSIONS
 
 RUN_SECONDS = 3600
 
@@ -41,14 +38,11 @@ class Outcome:
     results: list[Result] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
     """Reasons by what failed. They may hold an entry's own words."""
-    waiting: dict[str, str] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)
 
     def markdown(self) -> str:
         parts = [f"### Failed: {markdown_text(what)}\n\n{quoted(why)}" for what, why in self.failures.items()]
-        if self.waiting:
-            lines = "\n".join(f"- {markdown_text(f'{name}: {why}')}" for name, why in self.waiting.items())
-            parts.append(f"### Waiting for a maintainer's run\n\n{lines}")
-        return "\n\n".join(parts)
+        return "\n\n".join(filter(None, [*parts, left_out_markdown(self.left_out)]))
 
     def raise_if_failed(self) -> None:
         if self.failures:
@@ -80,48 +74,55 @@ def logging_to(out: Path) -> Iterator[None]:
         yield
 
 
-def score(selection: Selection, out: Path, outcome: Outcome) -> None:
+def score(selection: Selection, out: Path, outcome: Outcome, *, with_baselines: bool = False) -> None:
     ensure_sandbox()
-    names = selection.names()
     with logging_to(out), tempfile.TemporaryDirectory() as work:
-        if PUBLISHED.is_dir():  # so that a new result measures all that the one it replaces did
+        found = backlog(selection, with_baselines=with_baselines)
+        outcome.left_out |= found.left_out
+        outcome.failures |= found.faults
+        if found.due and PUBLISHED.is_dir():  # so that a new result measures all that the one it replaces did
             shutil.copytree(PUBLISHED, work, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
-        for name in names:
-            with _noting_failure(name, outcome):
-                entry = read_entry(SUBMISSIONS / name)
-                for dataset, task in product(selection.datasets, selection.tasks(entry)):
-                    if not is_due(entry, dataset, task, selection.targets(dataset)):
-                        continue
-                    if why := obstacle(entry):
-                        outcome.waiting[name] = why
-                        break
-                    with _noting_failure(f"{name} on {dataset} ({task})", outcome):
-                        _score_one(entry, dataset, task, selection.targets(dataset), Path(work), out, outcome)
+        for due in found.due:
+            try:
+                _score_one(due, selection, Path(work), out, outcome)
+            except TagboardError as error:
+                outcome.failures[str(due)] = str(error)
 
 
-def _score_one(
-    entry: Entry, dataset: str, task: Task, targets: list[str], work: Path, out: Path, outcome: Outcome
-) -> None:
-    targets = [target for target in targets if task in store.describe(target).tasks]
-    if task not in store.describe(dataset).tasks or not is_due(entry, dataset, task, targets):
+def _score_one(due: Due, selection: Selection, work: Path, out: Path, outcome: Outcome) -> None:
+    dataset, setting = due.dataset, due.setting
+    if why := Benchmark(Source(dataset), setting).obstacle:
+        outcome.left_out[f"{dataset} ({setting})"] = why
         return
     if lock.locked(dataset) is None:
         verify(dataset, write_lock=True)
         write_atomically(out / f"{dataset}.lock.json", json.dumps(json.loads(lock.LOCK_FILE.read_bytes())[dataset]))
     request = Request(
-        [str(entry.folder)], [dataset], task=task, transfer_to=targets, out=work, sandbox=True, audit=True
+        [str(due.entry.folder)],
+        [dataset],
+        task=setting.task.name,
+        settings=[setting.name],
+        level=level_of(setting),
+        transfer_to=[name for name in selection.targets(due.entry, dataset, setting) if _is_at_hand(name, outcome)],
+        out=work,
+        sandbox=True,
+        audit=True,
     )
     # Other baselines are entries too, and are scored in their own turn.
-    own = [each for each in plan(request) if entry.name in (each.entry.name, each.entry.manifest.ablation_of)]
-    outcome.failures |= execute(own, request, Resources(limits=Limits(seconds=RUN_SECONDS)))
-    for result in filter(None, (assignment.result for assignment in own)):
-        copy_result(result, out / "results")
-        outcome.results.append(result)
-
-
-@contextmanager
-def _noting_failure(what: str, outcome: Outcome) -> Iterator[None]:
+    earlier = {each: each.result for each in plan(request) if each.entry.name in due.lacking}
     try:
-        yield
+        outcome.failures |= execute(list(earlier), request, Resources(limits=Limits(seconds=RUN_SECONDS)))
+    finally:  # also when the time is over
+        for result in (each.result for each in earlier if each.result and each.result is not earlier[each]):
+            copy_result(result, out / "results")
+            outcome.results.append(result)
+
+
+def _is_at_hand(target: str, outcome: Outcome) -> bool:
+    """A target that cannot be downloaded costs that transfer, and not the result."""
+    what = f"the transfer to {target}"
+    try:
+        return what not in outcome.left_out and bool(store.describe(target))
     except TagboardError as error:
-        outcome.failures[what] = str(error)
+        outcome.left_out[what] = str(error)
+        return False

@@ -2,22 +2,27 @@
 
 from pathlib import Path
 
-from tagboard.files import write_atomically
-from tagboard.results.factsheets import Result, factsheet_path
+from tagboard.files import file_digest, write_atomically
+from tagboard.results.factsheets import Result, files_of, path_of
+from tagboard.submission.ci.checkout import PUBLISHED, RETIRED
 
 
 def copy_result(result: Result, folder: Path) -> None:
     """Its place follows from its validated content, not from where it lay."""
-    sheet = result.sheet
-    target = factsheet_path(folder, sheet.entry.name, sheet.dataset.name, sheet.task)
-    remove_result(target)
-    write_atomically(target.with_name(sheet.outcomes.file), result.path.with_name(sheet.outcomes.file).read_bytes())
+    target, outcomes = path_of(result.sheet, folder), result.sheet.outcomes.file
+    for earlier in files_of(target):
+        earlier.unlink(missing_ok=True)
+    write_atomically(target.with_name(outcomes), result.path.with_name(outcomes).read_bytes())
     write_atomically(target, result.path.read_bytes())
 
 
-def remove_result(factsheet: Path) -> None:
-    for file in list(factsheet.parent.glob(f"{factsheet.stem}.*")):
-        file.unlink()
-    for folder in factsheet.parents[:2]:
-        if folder.is_dir() and not any(folder.iterdir()):
-            folder.rmdir()
+def retire(factsheet: Path) -> Path:
+    """Takes a result off the board, readable or not, and returns the folder where it is kept."""
+    folder = RETIRED / factsheet.parent.relative_to(PUBLISHED) / file_digest(factsheet)[:8]
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in files_of(factsheet):
+        file.move_into(folder)
+    for parent in factsheet.parents[:2]:
+        if not any(parent.iterdir()):
+            parent.rmdir()
+    return folder
