@@ -30,10 +30,11 @@ def edit(file, old, new):
     file.write_text(file.read_text().replace(old, new))
 
 
-def test_a_mended_description_costs_no_result(scored):
+def test_a_mended_description_is_shown_and_costs_no_result(scored):
     sheet = scored().sheet
     edit(MINE / "submission.toml", "A test entry", "A mended entry")
-    assert published() == [[sheet], []]
+    mended = sheet.entry.model_copy(update={"description": "A mended entry."})
+    assert published() == [[sheet.model_copy(update={"entry": mended})], []]
 
 
 def test_a_changed_entrys_results_stay_until_replaced_and_are_then_kept_aside(scored):

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from tagboard.data import lock
 from tagboard.data.catalog import CATALOG
 from tagboard.errors import TagboardError
+from tagboard.files import write_atomically
 from tagboard.measures.scope import Scope
 from tagboard.results.factsheets import Result, find_factsheets, path_of, peek, read_result
 from tagboard.results.standing import current_entry, forget_entries
@@ -20,6 +21,8 @@ from tagboard.submission.ci.transport import copy_result, retire
 
 _IDENTITY = ("-c", f"user.name={BOT}", "-c", f"user.email=41898282+{BOT}@users.noreply.github.com")
 _PUSH_ATTEMPTS = 5
+_WORDS = ("title", "description", "authors", "license", "maintainers", "paper", "family", "pretraining_data")
+"""What the site shows of a manifest, and no score depends on."""
 
 
 def publish(artifacts: Path, *, push: bool) -> None:
@@ -34,7 +37,7 @@ def publish(artifacts: Path, *, push: bool) -> None:
 def _commit(artifacts: Path) -> tuple[str, bool]:
     forget_entries()
     locks = list(_take_locks(artifacts))
-    notes = "\n".join([*locks, *_take_results(artifacts), *_retire_withdrawn()])
+    notes = "\n".join([*locks, *_take_results(artifacts), *_follow_entries()])
     for folder in (PUBLISHED, RETIRED):
         folder.mkdir(parents=True, exist_ok=True)
     git("add", "--all", "--", PUBLISHED, RETIRED, *([lock.LOCK_FILE] if locks else []))
@@ -104,16 +107,21 @@ def _covers(one: Factsheet, other: Factsheet) -> bool:
     )
 
 
-def _retire_withdrawn() -> Iterator[str]:
+def _follow_entries() -> Iterator[str]:
     """A changed entry's results stay, marked as such, until new ones come."""
     for path in find_factsheets([PUBLISHED]) if PUBLISHED.is_dir() else []:
         try:
             sheet = peek(path)
-            is_withdrawn = current_entry(sheet.entry) is None
+            entry = current_entry(sheet.entry)
         except TagboardError:  # a broken manifest is no withdrawal
             continue
-        if is_withdrawn:
+        if entry is None:
             yield f"Moved {_title(sheet)} to {retire(path)}: it was withdrawn"
+            continue
+        reworded = sheet.entry.model_copy(update={key: getattr(entry.manifest, key) for key in _WORDS})
+        if reworded != sheet.entry and _current(path):
+            write_atomically(path, sheet.model_copy(update={"entry": reworded}).model_dump_json(indent=1) + "\n")
+            yield f"Reworded {_title(sheet)}"
 
 
 def _title(sheet: Factsheet) -> str:
