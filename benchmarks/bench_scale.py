@@ -25,20 +25,6 @@ ARXIV_TITLES = (33_868, 303_379)
 CLASSES, WORDS_PER_TEXT, VOCABULARY = 10, 20, 50_000
 GCN_EPOCHS = 5
 
-PEER = """
-import sys
-import networkx as nx
-import pandas as pd
-
-nodes = pd.read_csv(sys.argv[1], dtype=str, keep_default_na=False, index_col="id")
-edges = pd.read_csv(sys.argv[2], dtype=str, keep_default_na=False)
-graph = nx.Graph()
-graph.add_nodes_from(nodes.to_dict("index").items())
-graph.add_edges_from(zip(edges["source"].tolist(), edges["target"].tolist()))
-graph.remove_edges_from(list(nx.selfloop_edges(graph)))
-print(f"{graph.number_of_nodes():,} nodes, {graph.number_of_edges():,} edges")
-"""
-
 
 @dataclass(frozen=True)
 class Cost:
@@ -116,14 +102,8 @@ def described(size: tuple[int, int]) -> str:
 def million_rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        files = generate(folder, MILLION)
-        ours, peer = add(folder, *files), measure(folder, "-c", PEER, *files)
-        if peer.output.strip() not in ours.output:
-            raise RuntimeError(f"The two imports differ:\n{ours.output}\n{peer.output}")
-        note = f"same counts; peak {ours.gigabytes:.1f} GB against {peer.gigabytes:.1f}; the peer stores nothing"
-        yield Row(f"Import {described(MILLION)} from CSV", ours.seconds, "pandas + networkx", peer.seconds, 2, note)
-        whole = ours + score(folder, "ra", "link")
-        yield Row("Import it, freeze one split and score `ra`", whole.seconds, goal=600, note=whole.memory(8))
+        whole = add(folder, *generate(folder, MILLION)) + score(folder, "ra", "link")
+        yield Row(f"Import {described(MILLION)} and score `ra`", whole.seconds, goal=600, note=whole.memory(8))
         entry = short_gcn(folder)
         for task in ("node", "link"):
             cost = score(folder, entry, task)

@@ -182,6 +182,13 @@ def split_edges(dataset: Dataset, index: int) -> LinkSplit:
     return _drawn_edges(dataset, index) if dataset.edge_parts is None else _given_edges(dataset, dataset.edge_parts)
 
 
+def has_room_for_links(dataset: Dataset) -> bool:
+    """Whether a drawn split surely exists, which takes long to find out by drawing it."""
+    nodes, edges = dataset.num_nodes, len(dataset.edges)
+    is_ordinary = dataset.edge_parts is None and dataset.sides is None
+    return is_ordinary and edges * TEST_PERCENT >= 100 and 2 * edges <= nodes * (nodes - 1) // 2
+
+
 def _sides(dataset: Dataset) -> list[NDArray] | None:
     return None if dataset.sides is None else [np.flatnonzero(dataset.sides == side) for side in (0, 1)]
 

@@ -1,6 +1,7 @@
 """Which tasks a dataset can serve."""
 
 from tagboard.data.dataset import Dataset
+from tagboard.data.splits import has_room_for_links
 from tagboard.errors import TagboardError
 from tagboard.schema.versions import RUNS
 
@@ -10,7 +11,8 @@ def obstacles(dataset: Dataset) -> dict[str, str]:
     found = {}
     for task, split in (("link", dataset.link_split), ("node", dataset.node_split)):
         try:
-            split()
+            if task != "link" or not has_room_for_links(dataset.for_links):
+                split()
         except TagboardError as error:
             found[task] = str(error)
     return found

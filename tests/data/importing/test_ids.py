@@ -37,3 +37,9 @@ def test_a_mismatch_is_explained_and_dropping_is_not_advised(tmp_path, nodes, ed
     with pytest.raises(TagboardError, match=advice) as raised:
         imported(tmp_path, nodes, edges)
     assert "--drop-unknown" not in str(raised.value)
+
+
+def test_a_missing_end_does_not_become_a_node(tmp_path):
+    with pytest.raises(TagboardError, match="line 22: there is no node 'NaN'"):
+        imported(tmp_path, None, LOANS_CSV + "3,NaN\n")
+    assert imported(tmp_path, None, "source,target\nNA,ZA\n")[0].num_nodes == 2

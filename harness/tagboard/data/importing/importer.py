@@ -12,13 +12,13 @@ from tagboard.data.dataset import Dataset
 from tagboard.data.importing import account
 from tagboard.data.importing.edges import read_pairs
 from tagboard.data.importing.ids import advice, as_integers, counting, locate
-from tagboard.data.importing.labels import checked_labels
+from tagboard.data.importing.labels import MISSING_MARKS, checked_labels
 from tagboard.data.importing.layout import Request
 from tagboard.data.importing.negatives import Negatives
 from tagboard.data.importing.nodes import NodeTable
 from tagboard.data.importing.options import Options
 from tagboard.data.importing.rows import Origin, Rows, placed, stacked
-from tagboard.data.importing.table import Column, Table, array_table
+from tagboard.data.importing.table import Column, Table, array_table, matches
 from tagboard.data.importing.times import read_times
 from tagboard.errors import TagboardError
 from tagboard.schema.dataset import DatasetInfo
@@ -133,6 +133,9 @@ def _mentioned(pairs: list[Rows], given: Negatives) -> Column:
     columns = [*(rows[end] for rows in pairs for end in _ENDS), *given.mentioned()]
     columns += [rows.table.lone_nodes for rows in pairs if rows.table.lone_nodes is not None]
     ids = strings(pa.chunked_array([chunk for column in columns for chunk in column.chunks]).unique())
+    is_mark = pc.is_in(pc.utf8_lower(ids), pa.array(["none", *MISSING_MARKS])).to_numpy()
+    if is_mark.any() and matches(ids.filter(~is_mark), r"[\d.e+]*").all():  # among numbers, NaN is no node's name
+        ids = ids.filter(~is_mark)
     ids = ids.filter(pc.not_equal(ids, ""))
     integers = strings(as_integers(ids).unique())
     return integers if len(integers) < len(ids) else ids
