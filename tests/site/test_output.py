@@ -45,15 +45,16 @@ def test_a_list_that_points_outside_the_site_deletes_nothing_there(tmp_path):
 
 
 def test_a_build_that_was_cut_short_can_be_run_again(tmp_path, monkeypatch):
-    write = output.write_atomically
+    write = output._write
 
     def fill_the_disk(path, content):
         if path.name == "b.html":
+            write(path, b"")
             raise OSError("No space left")
         write(path, content)
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
-        patch.setattr(output, "write_atomically", fill_the_disk)
+        patch.setattr(output, "_write", fill_the_disk)
         write_site({"a.html": b"1", "b.html": b"1"}, tmp_path)
     write_site({"a.html": b"2", "b.html": b"2"}, tmp_path)
     assert [(tmp_path / name).read_bytes() for name in listing(tmp_path)] == [b"2", b"2"]

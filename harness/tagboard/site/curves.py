@@ -52,7 +52,7 @@ class CurvePlot:
 
     @property
     def unfilled(self) -> bool:
-        return False
+        return any(board.split.unfilled_classes for board in self.boards)
 
 
 def by_kind(curve: Curve) -> CurvePlot:
@@ -86,7 +86,7 @@ def _plot(curve: Curve, lines: Mapping[str, tuple[str, Sequence[Row | None]]]) -
     places = [across.share(math.log1p(shots)) for shots in curve.shots]
 
     def point(x: float, row: Row) -> Point:
-        tip = f"{row.name} {wording.number(means[row])}"
+        tip = f"{row.name} {wording.number(means[row])} in {row.sheet.setting}"
         return Point(x, round(100 - up.share(means[row]), 1), tip)
 
     return CurvePlot(
@@ -96,6 +96,9 @@ def _plot(curve: Curve, lines: Mapping[str, tuple[str, Sequence[Row | None]]]) -
             for style, (name, rows) in lines.items()
             if any(rows)
         ],
-        [(x, f"{shots}") for x, shots in zip(places, curve.shots, strict=True)],
+        [
+            (x, f"{shots}{'*' if board.split.unfilled_classes else ''}")
+            for x, shots, board in zip(places, curve.shots, curve.boards, strict=True)
+        ],
         [(round(100 - up.share(tick), 1), f"{100 * tick:g}") for tick in up.ticks],
     )

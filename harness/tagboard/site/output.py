@@ -29,10 +29,17 @@ def write_site(files: Mapping[str, bytes], out: Path) -> None:
     # Listed before they are written, so that a build that is cut short leaves no file that the next one disowns.
     write_atomically(out / LEDGER, _LEDGER_FORM.dump_json(earlier | ours, indent=1))
     for name in changed:
-        write_atomically(out / name, files[name])
+        _write(out / name, files[name])
     for name in earlier.keys() - digests.keys():
         _remove(out, name, earlier[name])
     write_atomically(out / LEDGER, _LEDGER_FORM.dump_json(ours, indent=1))
+
+
+def _write(path: Path, content: bytes) -> None:
+    """Not synced to the disk, which would double a large build's time. The next build mends a file that was cut."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)  # it may have become a link to somebody else's file
+    path.write_bytes(content)
 
 
 def _read_ledger(out: Path) -> dict[str, str]:

@@ -29,7 +29,7 @@ def wins_of(board: Board, row: Row) -> Wins | None:
         rival, role = board.by_name[row.fusion.strongest], "its strongest baseline"
     else:
         rival, role = others[0], "the best other entry"
-    found = breakdown(row.contestant, rival.contestant)
+    found = breakdown(row.contestant, rival.contestant, row.sheet.dataset.class_names)
     slices = {attribute: _extremes(list(own)) for attribute, own in groupby(found, lambda each: each.attribute)}
     shown = [each for own in slices.values() for each in own]
     limits = (limit for each in shown for limit in (each.difference.interval if each.difference else [_lead(each)]))
