@@ -6,10 +6,14 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.pages import links, parsed, rendered, text
+from support.pages import every_problem, links, parsed, rendered, text
 from support.results import HOSTILE, baselines, crowd, result
 from tagboard.data.catalog import SUITES
+from tagboard.data.mirror import Mirrored
 from tagboard.errors import TagboardError
+from tagboard.files import write_atomically
+from tagboard.schema.dataset import DatasetInfo
+from tagboard.site import downloads
 from tagboard.site.build import build_site
 from tagboard.site.method import PAGES
 
@@ -22,6 +26,13 @@ SITES = {
     "only one metric": lambda: [result("a", task="link", metrics=["auc"], inductive=False, modality="structure")],
     "a half alone": lambda: [result("x-text-only", modality="text", ablation_of="x", facts={"statistics": {}})],
     "one name, two graphs": lambda: [result("a"), result("a", data="changed"), result("b", dataset="Citeseer")],
+    "variants, a sample and a self-run result": lambda: [
+        result("a@dims=%5B1%2C2%5D,act=ReLU"),
+        result("a@dims=%5B1%2C2%5D,act=relu", setting="3-shot", sample=50),
+        result("outside", provenance={"self_run": True}),
+    ],
+    "only a self-run result": lambda: [result("outside", provenance={"self_run": True})],
+    "every setting": lambda: every_problem(["mdn"], queries=100),
     "everything": lambda: crowd(7, datasets=("cora", "citeseer", "own.graph")),
 }
 
@@ -57,6 +68,27 @@ def test_missing_measures_show_as_missing_with_the_reason():
     assert re.search(r"MCR loss under corruption [^/]* n/a It is taken at level 2", said)
     assert "Pretraining data undeclared" in said
     assert "One run gives no verdict." in said
+
+
+def test_an_old_version_of_an_entry_is_never_shown_as_the_current_one():
+    old = result("a", dataset="cora", version="1", description="The old one.")
+    new = result("a", version="2", description="The new one.", provenance={"date": "2001-01-01"})
+    files = rendered([new, old, result("hybrid", modality="fusion")])  # not the hybrid that Tagboard ships
+    page = parsed(files["entries/a.html"])
+    assert "The new one." in text(page)
+    assert ["another version" in text(tile) for tile in page.iterfind(".//ul[@class='results']/li")] == [True, False]
+    assert b"another version" in files["factsheets/a/node-cora.html"]
+    for name in ("entries/hybrid.html", "entries.html", "boards/node-citeseer.html"):
+        assert "The entry has changed since it was scored." in text(parsed(files[name]))
+
+
+def test_the_switcher_changes_one_thing_and_keeps_the_others():
+    files = rendered(every_problem(["mdn", "stacks"], queries=30))
+    switcher = parsed(files["boards/node.new-nodes-stacks.html"]).find(".//nav[@class='switcher']")
+    leads_to = {text(link): link.get("href").removeprefix("../boards/") for link in switcher.iter("a")}
+    assert leads_to["Link prediction"] == "link.new-nodes-stacks.html"
+    assert leads_to["5-shot"] == "node.5-shot-stacks.html"
+    assert leads_to["mdn"] == "node.new-nodes-mdn.html"
 
 
 def test_a_half_does_not_describe_itself_as_the_whole():
@@ -109,3 +141,21 @@ def test_the_repository_must_be_a_web_address(tmp_path):
     with pytest.raises(TagboardError, match="http or https"):
         build_site([], tmp_path, repository="javascript:alert(1)")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_open_graph_is_offered_where_a_mirror_has_it_with_its_licence_and_credit(tmp_path, monkeypatch):
+    info = DatasetInfo(name="attack", license="Its own terms", credit="© Its makers")
+
+    def write_mirror(folder):
+        write_atomically(folder / "attack/nodes.parquet", b"nodes")
+        return [Mirrored(info, (folder / "attack/nodes.parquet",))]
+
+    monkeypatch.setattr(downloads, "write_mirror", write_mirror)
+    build_site([result("a", dataset="attack")], tmp_path, url="https://example.org/site")
+    assert (tmp_path / "data/attack/nodes.parquet").read_bytes() == b"nodes"
+    offer = parsed((tmp_path / "downloads.html").read_bytes()).find(".//*[@id='graphs']")
+    assert links(offer) == ["data/attack/nodes.parquet"]
+    assert "TAGBOARD_MIRROR=https://example.org/site/data attack Its own terms © Its makers" in text(offer)
+    page = parsed((tmp_path / "datasets/attack.html").read_bytes())
+    assert "../data/attack/nodes.parquet" in links(page)
+    assert "© Its makers" in text(page)

@@ -60,7 +60,7 @@ def by_kind(curve: Curve) -> CurvePlot:
     return _plot(
         curve,
         {
-            style: (name, [next(filter(belongs, _scored(board)), None) for board in curve.boards])
+            style: (name, [next(filter(belongs, _audited(board)), None) for board in curve.boards])
             for style, (name, belongs) in KINDS.items()
         },
     )
@@ -75,6 +75,10 @@ def by_entry(curve: Curve, names: Iterable[str]) -> CurvePlot:
 
 def _scored(board: Board) -> list[Row]:
     return [row for row in board.rows if row.rank]
+
+
+def _audited(board: Board) -> list[Row]:
+    return [row for row in _scored(board) if not row.contestant.self_run]
 
 
 def _plot(curve: Curve, lines: Mapping[str, tuple[str, Sequence[Row | None]]]) -> CurvePlot:

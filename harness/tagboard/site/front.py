@@ -1,8 +1,10 @@
 """The front page's answers: a line for each problem, and under it one for each graph."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tagboard.board import wording
 from tagboard.board.findings import Finding, findings
 from tagboard.board.gains import Fusion
 from tagboard.board.leaderboard import Leaderboard
@@ -42,12 +44,18 @@ class Front:
 
     @property
     def caveats(self) -> list[str]:
-        plotted = (line.best_fusion.rows[0].fusion for line in self.lines if line.best_fusion)
-        return list(fusion_caveats(list({each.fused.name: each for each in plotted if each}.values())))
+        """Each once, after the problems that it is said of."""
+        problems = defaultdict(list)
+        for answer in self.answers:
+            plotted = (line.best_fusion.rows[0].fusion for line in (answer.main, *answer.graphs) if line.best_fusion)
+            for caveat in fusion_caveats(list({each.fused.name: each for each in plotted if each}.values())):
+                problems[caveat].append(wording.problem_name(answer.main.task, answer.main.setting))
+        return [f"{wording.listed(names)}: {caveat}" for caveat, names in problems.items()]
 
     @property
     def scale(self) -> Scale:
-        return gain_scale(map(best_gain, self.lines))
+        """For the lines that show at first: one folded graph's outlier would squeeze them all."""
+        return gain_scale(map(best_gain, self.lines if self.is_short else (each.main for each in self.answers)))
 
 
 def front_of(leaderboard: Leaderboard, problems: Sequence[Problem]) -> Front:

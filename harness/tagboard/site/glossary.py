@@ -8,7 +8,7 @@ FUSION_GAIN = (
 )
 HELPS = (
     "The lead, in points, of the entry with a language model that validation picks, over the best without one. Its "
-    "95% interval allows for all of those. Barely is under a point. Where it is not the best entry, it is named."
+    "95% interval allows for all of those. Where it is not the best entry, it is named."
 )
 GAINS = "Each Δ is what fusion adds to a measure, beyond the baselines, and higher is always better."
 SUITE = "A suite is a fixed set of graphs, and its scores are means over them."

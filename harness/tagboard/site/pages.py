@@ -27,6 +27,7 @@ from tagboard.site.radar import Radar, measure_radar, profile_radars
 from tagboard.site.scales import Scale, gain_scale
 from tagboard.site.statistics import statistics_table
 from tagboard.site.templating import environment, language_models
+from tagboard.site.versions import newest, of_another_version
 from tagboard.site.wins import wins_of
 
 type Page = tuple[str, str, dict[str, Any]]
@@ -45,6 +46,7 @@ def render_site(
     templates = environment(
         leaderboard=leaderboard,
         problems=problems,
+        of_another_version=of_another_version(leaderboard),
         mirrored={graph.info.name: graph for graph in graphs},
         repository=repository,
         url=url,
@@ -167,10 +169,11 @@ def _entry_pages(leaderboard: Leaderboard, problems: Sequence[Problem]) -> Itera
     current = {}
     for name, results in leaderboard.entries.items():
         rows = [row for _, row in results]
-        current[name] = max(rows, key=lambda row: ("entry changed" not in row.marks, row.sheet.provenance.date))
+        current[name] = newest(rows)
         own = [problem for problem in problems if any(name in board.by_name for board in problem.boards)]
         badge = badge_text(own, name)
-        context = {"current": current[name], "rows": rows, "own_problems": own, "badge": badge}
+        boards = [board for board, _ in results]
+        context = {"current": current[name], "boards": boards, "rows": rows, "own_problems": own, "badge": badge}
         yield addresses.entry_page(name), "entry.html", context
         yield addresses.badge(name), "badge.svg", {"text": badge}
     yield "entries.html", "entries.html", {"current": current}

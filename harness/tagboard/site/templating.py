@@ -22,6 +22,10 @@ def language_models(entry: Manifest) -> list[str]:
     return [each.model for each in (*entry.encoders.values(), *entry.downloads.values())]
 
 
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) or not text else ".")
+
+
 def environment(**shared: Any) -> Environment:
     """Every template sees `shared`."""
     found = Environment(
@@ -54,7 +58,7 @@ def environment(**shared: Any) -> Environment:
         "WORTHWHILE": WORTHWHILE,
     }
     found.filters["minus"] = quantities.minus
-    found.filters["sentence"] = lambda text: text and f"{text[:1].upper()}{text[1:].rstrip('.')}."
+    found.filters["sentence"] = _sentence
     found.filters["side"] = lambda limits: ("", "above", "below")[sign_of(limits)] if limits else ""
     found.tests["missing"] = lambda value: isinstance(value, Missing)
     found.policies["json.dumps_kwargs"] = {"sort_keys": True, "separators": (",", ":")}
