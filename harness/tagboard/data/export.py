@@ -47,7 +47,7 @@ def _tables(dataset: Dataset, for_nodes: bool, link_splits: int, hard: bool) -> 
         if dataset.times_are_dates:
             times = times.cast(pa.int64(), safe=False).cast(pa.timestamp("us", "UTC"))
         nodes = nodes.append_column("time", times)
-    yield _recording(nodes, times_are_dates=dataset.times_are_dates)
+    yield _recording(nodes)
     about_pairs = {"two_sides": dataset.sides is not None, "hide_validation_edges": dataset.hide_validation_edges}
     yield _recording(_edges(ids, dataset), **about_pairs)
     if for_nodes:

@@ -1,7 +1,11 @@
+import os
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from support.own_files import LOANS, NO_LOANS, delimited, lines, saved
+from support.planted import common_neighbours
 from tagboard.data.importing import from_files, from_frames
 from tagboard.errors import TagboardError
 
@@ -57,3 +61,17 @@ def test_a_dropped_row_takes_its_list_with_it(tmp_path, files):
 def test_what_does_not_fit_is_refused(given, message):
     with pytest.raises(TagboardError, match=message):
         from_frames({"id": range(1, 17)}, **{"edges": PARTS} | given)
+
+
+@pytest.mark.parametrize(("file", "published"), [("test_neg.txt", 28.34), ("heart_test_samples.npy", 8.42)])
+def test_common_neighbours_score_as_in_hearts_paper(mirror, file, published):
+    if not (folder := Path(os.environ["TAGBOARD_MIRROR"], "heart-citeseer")).is_dir():
+        pytest.skip("needs HeaRT's Citeseer files in the mirror")
+    edges = {part: folder / f"{part}_pos.txt" for part in PARTS}
+    split = from_files(edges=edges, negatives={"test": folder / file}, hide_validation_edges=True).link_split()
+    graph = split.dataset.graph.with_edges(split.visible)
+    negatives = split.test_pool[None] if split.given_lists is None else split.given_lists
+    scores = common_neighbours(graph, negatives.reshape(-1, 2)).reshape(negatives.shape[:2])
+    own = common_neighbours(graph, split.test)[:, None]
+    ranks = 1 + (scores > own).sum(axis=1) + (scores == own).sum(axis=1) / 2
+    assert round(100 * np.mean(1 / ranks), 2) == published

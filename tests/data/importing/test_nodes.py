@@ -121,6 +121,14 @@ def test_lines_that_may_count_from_0_or_1(tmp_path):
     assert content(imported(tmp_path, "a\nb\nc\n", "1 2\n", id_column="", first_id=1)[0])[0]["2"] == ("b", "")
 
 
+def test_a_first_line_that_may_be_a_header(tmp_path):
+    nodes = "sentence\nThe first one\nThe second one\n"
+    with pytest.raises(TagboardError, match="'sentence', may be a header"):
+        imported(tmp_path, nodes, "1 0\n", id_column="")
+    dataset, _ = imported(tmp_path, nodes, "1 0\n", id_column="", text_column="sentence")
+    assert content(dataset)[0] == {"0": ("The first one", ""), "1": ("The second one", "")}
+
+
 def test_ids_that_start_like_comments(tmp_path):
     nodes, edges = "# Names\n%C3%A9\tOne\n#ai\tTwo\nc\tThree\n", "% Links here\n%C3%A9\t#ai\n#ai\tc\n"
     dataset, _ = imported(tmp_path, nodes, edges, id_column="1", text_column="2")

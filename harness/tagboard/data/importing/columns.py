@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import islice
 
-from tagboard.data.assemble import Side
+from tagboard.data.assemble import Side, strings
 from tagboard.data.importing.options import Options, several
-from tagboard.data.importing.table import Column, Table
+from tagboard.data.importing.table import Column, Table, holds_lists
 from tagboard.errors import TagboardError
 
 _END = "(id|node|nodeid|paper|paperid|idx|index)?"
@@ -27,10 +27,15 @@ _USUAL_NAMES = {
         "time|timestamp|datetime",
         "(publication|pub)?year",
     ),
-    "links": (".*(neighbou?r|links|reference|related|alsob|alsoview|friends|adjacen).*|refs|cites|(out)?citations",),
+    "links": (
+        ".*(neighbou?r|links|reference|related|similar|alsob|alsoview|friends|adjacen).*|refs|cites|(out)?citations",
+    ),
     "source": ("source", f"(source|src|from|citing){_END}|node1|id1|head|u", f"start{_END}"),
     "target": ("target", f"(targets?|dst|tgt|dest|destination|to|cited){_END}|node2|id2|tail|v", f"end{_END}"),
-    "edge_label": ("label", "labels|y|class|(is|has)?(edge|link)(label|exists)?|linked|connected|exists?|ispositive"),
+    "edge_label": (
+        "label",
+        "labels|y|class|target|(is|has)?(edge|link)(label|exists)?|linked|connected|exists?|ispositive",
+    ),
 }
 _ROLES = {
     "nodes": ("id", "text", "label", "group", "split", "time", "links"),
@@ -117,6 +122,14 @@ class Columns:
             return self.table.column(at)
         except TagboardError:
             return None
+
+    def few_values(self, at: int) -> Column:
+        """The distinct values of a column that has few; else none."""
+        cells, name = self.peek(at), self.table.names[at]
+        if cells is None or holds_lists(cells) or len(cells[:5_000].unique()) > 20:
+            return strings([])
+        values = (value.strip() for value in cells.unique()[:100].to_pylist())
+        return strings([value for value in values if value and (value != name or name.isdecimal())])
 
     def described(self) -> str:
         names = self.table.names

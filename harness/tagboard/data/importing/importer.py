@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -16,14 +15,13 @@ from tagboard.data.importing.labels import MISSING_MARKS, checked_labels
 from tagboard.data.importing.layout import Request
 from tagboard.data.importing.negatives import Negatives
 from tagboard.data.importing.nodes import NodeTable
+from tagboard.data.importing.numbering import name_matrix_rows, number_nodes
 from tagboard.data.importing.options import Options
-from tagboard.data.importing.rows import Origin, Rows, placed, stacked
+from tagboard.data.importing.rows import ENDS, Origin, Rows, placed, stacked
 from tagboard.data.importing.table import Column, Table, array_table, matches
 from tagboard.data.importing.times import read_times
 from tagboard.errors import TagboardError
 from tagboard.schema.dataset import DatasetInfo
-
-_ENDS = ("source", "target")
 
 
 def import_graph(
@@ -43,10 +41,10 @@ def import_graph(
     request = Request("edges", options, ids)
     pairs = [read_pairs(origin, _edge_table(origin, request), request) for origin in edges]
     if are_numbered:
-        _number(tables, pairs, options)
+        number_nodes(tables, pairs, options)
         ids = stacked(node_rows := [table.rows for table in tables], "id")
     for rows in pairs:
-        _name_matrix_rows(rows, ids)
+        name_matrix_rows(rows, ids)
     links = [rows for table in tables for rows in table.links(table.rows["id"], ids)]
     given = Negatives(negatives, pairs, replace(request, ids=ids))
     edge_rows = [*given.edges, *links]
@@ -64,10 +62,8 @@ def import_graph(
     sources = [*node_rows, *pairs, *given.files]
     repairs = [*given.repairs, *account.repairs(tally)]
     about = {key: value for key in ("description", "credit", "license") if (value := getattr(options, key))}
-    dataset = replace(
-        dataset,
-        info=info.model_copy(update=about | {"repairs": [f"{line}." for line in (*account.skips(sources), *repairs)]}),
-    )
+    record = [f"{line}." for line in (*account.skips(sources), *repairs)]
+    dataset = replace(dataset, info=info.model_copy(update=about | {"repairs": record}))
     first_ids = node_columns["id"][: account.SHOWN_NODES].to_pylist()
     return dataset, [*(rows.described() for rows in sources), *repairs, *account.findings(dataset, first_ids)]
 
@@ -78,59 +74,9 @@ def _edge_table(origin: Origin, request: Request) -> Table:
         return opened if isinstance(opened, Table) else array_table(opened)
 
 
-def _number(tables: list[NodeTable], pairs: list[Rows], options: Options) -> None:
-    """Gives nodes the numbers of their rows, from 0 or from 1 as the edges show."""
-    if len(tables) > 1:
-        raise TagboardError("Nodes that go by the numbers of their rows must be in one file. Join the files.")
-    (table,) = tables
-    size = len(table.rows)
-    filled = int(np.flatnonzero(~table.rows.are_empty).max(initial=-1)) + 1 or size
-    unsure = counting(0, size + 1)
-    every = [*pairs, *table.links(unsure[:size], unsure)]
-    used = np.concatenate(
-        [locate(rows[end], unsure) for rows in every for end in (_ENDS if rows in pairs else _ENDS[1:])]
-    )
-    first = options.first_id
-    if first is None:
-        if matrices := [rows.table.matrix for rows in pairs if rows.table.matrix]:
-            first = matrices[0][1]
-        elif (used == 0).any() or used.max(initial=-1) < 0:
-            first = 0
-        elif used.max() >= filled:
-            first = 1
-        else:
-            raise TagboardError(
-                f"{table.rows.origin.title}: no edge names node 0 or node {filled}, so its {filled:,} rows may be "
-                "counted from 0 or from 1. Give --first-id=0 or --first-id=1."
-            )
-    size = min(size, max(filled, int(used.max(initial=0)) + 1 - first))  # empty lines at the end are no nodes
-    table.rows = table.rows.take(np.arange(size))
-    table.rows.cells["id"] = counting(first, size)
-    table.rows.table.notes.append(f"the ids count the rows from {first}")
-
-
-def _name_matrix_rows(rows: Rows, ids: Column | None) -> None:
-    """A matrix has no ids. Its rows are the nodes by id if the ids count them, else as they are listed."""
-    if rows.table.matrix is None:
-        return
-    size, first = rows.table.matrix
-    if ids is None:
-        rows.table.lone_nodes = counting(first, size)
-        return
-    if len(ids) != size:
-        return
-    names = next(
-        (names for names in (counting(first, size), counting(1 - first, size)) if (locate(names, ids) >= 0).all()), ids
-    )
-    rows.cells |= {end: names.take(pc.subtract(rows[end].cast(pa.int64()), first)) for end in _ENDS}
-    rows.table.notes.append(
-        f"its first row is node {names[0].as_py()!r}" + ", and so on down the node table" * (names is ids)
-    )
-
-
 def _mentioned(pairs: list[Rows], given: Negatives) -> Column:
     """Without a node table, the nodes are those that any pair names."""
-    columns = [*(rows[end] for rows in pairs for end in _ENDS), *given.mentioned()]
+    columns = [*(rows[end] for rows in pairs for end in ENDS), *given.mentioned()]
     columns += [rows.table.lone_nodes for rows in pairs if rows.table.lone_nodes is not None]
     ids = strings(pa.chunked_array([chunk for column in columns for chunk in column.chunks]).unique())
     is_mark = pc.is_in(pc.utf8_lower(ids), pa.array(["none", *MISSING_MARKS])).to_numpy()
@@ -143,19 +89,12 @@ def _mentioned(pairs: list[Rows], given: Negatives) -> Column:
 
 def _node_columns(sources: list[Rows], options: Options) -> dict[str, Column]:
     columns = {role: stacked(sources, role) for role in dict.fromkeys(role for rows in sources for role in rows.cells)}
-    is_exported = all(rows.table.exported is not None for rows in sources)
+    if is_exported := all(rows.table.exported is not None for rows in sources):
+        options = replace(options, exact_labels=True)
     if "label" in columns:
-        columns["label"] = checked_labels(
-            columns["label"], replace(options, exact_labels=True) if is_exported else options
-        )
+        columns["label"] = checked_labels(columns["label"], options)
     if "time" in columns:
-        are_numbers = is_exported and not sources[0].table.exported.get("times_are_dates")  # type: ignore[union-attr]
-        times = columns["time"]
-        columns["time"] = (
-            pc.if_else(pc.equal(times, ""), None, times).cast(pa.float64())
-            if are_numbers
-            else read_times(times, options.date_order)
-        )
+        columns["time"] = read_times(columns["time"], options.date_order, keep_numbers=is_exported)
     return columns
 
 
@@ -168,7 +107,7 @@ def _assembled(
     *,
     are_links: bool,
 ) -> tuple[Dataset, Tally]:
-    roles = [*_ENDS, "split"] if any("split" in rows.cells for rows in sources) else _ENDS
+    roles = [*ENDS, "split"] if any("split" in rows.cells for rows in sources) else ENDS
     edges = {role: stacked(sources, role) for role in roles}
     ends = pa.chunked_array([*edges["source"].chunks, *edges["target"].chunks], pa.large_string())
     _check_guessed_ids(tables, ends)
@@ -182,7 +121,7 @@ def _assembled(
     if unknown.any() and not options.drop_unknown:
         lost = unknown.reshape(2, -1)
         row, count = int(lost.any(axis=0).argmax()), int(lost.any(axis=0).sum())
-        missing = edges[_ENDS[lost[:, row].argmax()]][row].as_py()[:200]
+        missing = edges[ENDS[lost[:, row].argmax()]][row].as_py()[:200]
         others = tables[0].other_ids() if len(tables) == 1 else {}
         raise RowError(
             "edges",

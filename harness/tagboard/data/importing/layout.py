@@ -140,6 +140,8 @@ class Sample:
             recur = all(any(row[at : at + 1] == [cell] for row in below) for at, cell in enumerate(cells) if at > 1)
             is_named = _counts_columns(cells) or cells[-1].isalpha()
             return is_named and not (side == "edges" and are_nodes and recur)
+        if cells[0] not in self.known and _counts_columns(cells[1:]):  # after pandas' index
+            return True
         if not cells[0] or not self.known.isdisjoint(cells[:2]):
             return not cells[0]
         stems = {cell[:-1] for row in below for cell in row[:2]}

@@ -11,9 +11,11 @@ import pyarrow.compute as pc
 from tagboard.data.importing.columns import roles_named
 from tagboard.data.importing.layout import COMMENT, SPACES, Sample
 from tagboard.data.importing.table import Column, Table, matches, table_of
+from tagboard.errors import TagboardError
 
 _WITH_ATTRIBUTES = r"(?P<source>[^{]+?)%s+(?P<target>[^{]+?)%s+(?P<attributes>\{.*\})\s*"
-_WITH_ARROW = r"(?P<source>[^\s,;|]+?)\s*(?::|->)(?P<neighbours>(?:\s.*|[\d,\[\] ]*))"
+_AS_TUPLE = r"""\(\s*['"]?(?P<source>[^,]+?)['"]?,\s*['"]?(?P<target>[^,]+?)['"]?\s*\),?\s*"""
+_WITH_ARROW = r"(?P<source>[^\s,;|]+?)\s*(?::|->| --)(?P<neighbours>(?:\s.*|[\d,\[\] ]*))"
 
 
 def lines_table(data: bytes, sample: Sample) -> Table | None:
@@ -29,8 +31,9 @@ def lines_table(data: bytes, sample: Sample) -> Table | None:
         gap = next(gap for gap in (r"\t", ",", ";", r"\|", r"\s", "") if re.search(gap + r" ?\{", lines[0]))
         if gap and (table := _split_lines(data, _WITH_ATTRIBUTES % (gap, gap))):
             return _with_attributes(table)
-    if all(re.fullmatch(_WITH_ARROW, line) for line in lines):
-        return _split_lines(data, _WITH_ARROW)
+    for pattern in (_WITH_ARROW, _AS_TUPLE):
+        if all(re.fullmatch(pattern, line) for line in lines):
+            return _split_lines(data, pattern)
     if sample.request.options.adjacency or _is_adjacency_list(sample, list(rows.values())):
         return _split_lines(data, rf"\s*(?P<source>[^{gap}]+){gap}*(?P<neighbours>.*)")
     return None
@@ -53,12 +56,18 @@ def _is_adjacency_list(sample: Sample, rows: list[list[str]]) -> bool:
 def _texts(data: bytes, sample: Sample) -> Table | None:
     """A text on each line, unless the first line is a header or the user counts columns."""
     options = sample.request.options
-    first_lines = [rows[0] for separator, rows in sample.cells.items() if separator != SPACES]
-    is_header = any(
-        roles_named(cells, "nodes", options) and all(len(cell.split()) < 4 for cell in cells) for cells in first_lines
-    )
-    if is_header or options.text_column or options.label_column:
+    if options.text_column or options.label_column:
         return None
+    for cells in (rows[0] for separator, rows in sample.cells.items() if separator != SPACES):
+        roles = roles_named(cells, "nodes", options)
+        if len(roles) > 1 or (roles - {"id"} and all(len(cell.split()) < 3 for cell in cells)):
+            return None
+    first, *others = (len(line.split()) for line in sample.lines)
+    if first == 1 and min(filter(None, others), default=0) > 2 and options.first_id is None:
+        raise TagboardError(
+            f"the first line, {sample.lines[0][:80]!r}, may be a header. If so, name the texts' column with "
+            "--text-column; if it is a text, give its number with --first-id."
+        )
     return table_of({"text": _lines(data)}, place=lambda row: f"line {row + 1}", notes=["a text on each line"])
 
 

@@ -78,7 +78,7 @@ class Negatives:
                 self._add_lists(origin.title, str(origin.part), table_of({"ids": distinct}).column(0), positions)
                 return
             table = opened if isinstance(opened, Table) else array_table(opened)
-        rows = read_pairs(origin, table, request)
+        rows = read_pairs(origin, table, request, are_negatives=True)
         if (edges := _marked(rows, "1")).any():
             raise rows.fault(
                 int(edges.argmax()), "this pair is marked as an edge. Give a file of both kinds with --edges."

@@ -134,7 +134,7 @@ class NodeTable:
         rows = Rows.of(self._origin, columns, cells or {"text": strings([""] * len(table.column(0)))})
         if "id" in cells and table.exported is None:
             (at,) = columns.chosen["id"]
-            rows = rows.without(rows.are_empty)
+            rows = rows.without(rows.are_empty, "with empty cells")
             if at == 0:
                 rows = rows.without(matches(rows["id"], r"(?s)[#%]+\s.*"), "of comment")
             if table.has_header and "text" in cells:

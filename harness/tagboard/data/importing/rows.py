@@ -19,6 +19,8 @@ from tagboard.data.importing.layout import Request
 from tagboard.data.importing.table import Column, Table, holds_lists
 from tagboard.errors import TagboardError
 
+ENDS = ("source", "target")
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -77,7 +79,7 @@ class Rows:
         return Rows(self.origin, self.table, cells, self.numbers[rows], self.account)
 
     def without(self, unwanted: NDArray, what: str = "") -> Rows:
-        """`what` says which kind of line those rows are, unless they are empty."""
+        """`what` says which kind of line those rows are, if they are to count as skipped."""
         if not unwanted.any():
             return self
         self.table.skipped += Counter({what: int(unwanted.sum())} if what else {})

@@ -90,6 +90,10 @@ def matches(column: Column, pattern: str) -> NDArray:
     return pc.match_substring_regex(column, f"^(?:{pattern})$", ignore_case=True).to_numpy(zero_copy_only=False)
 
 
+def all_match(column: Column, pattern: str) -> bool:
+    return len(column) > 0 and bool(matches(column, pattern).all())
+
+
 def _as_column(name: str, values: Any) -> Column:
     try:
         if not isinstance(values, pa.Array | pa.ChunkedArray):

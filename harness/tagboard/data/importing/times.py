@@ -44,13 +44,13 @@ def looks_like_times(cells: Column) -> bool:
     return 2 * sum(are_times) > len(texts)
 
 
-def read_times(cells: Column, order: DateOrder | None) -> pa.Array:
-    """Numbers, or timestamps. A year among dates is its first of January."""
+def read_times(cells: Column, order: DateOrder | None, *, keep_numbers: bool = False) -> pa.Array:
+    """Numbers, or timestamps. A year among dates is its first of January, and 20190304 a date unless `keep_numbers`."""
     distinct = cells.unique()
     distinct = distinct.filter(pc.invert(pc.is_in(pc.utf8_lower(distinct), pa.array(_UNKNOWN))))
     numbers = pc.if_else(matches(distinct, _GROUPED), pc.replace_substring_regex(distinct, r"[^\d.]", ""), distinct)
     numbers = pc.if_else(matches(distinct, _DECIMAL_COMMA), pc.replace_substring(distinct, ",", "."), numbers)
-    are_dates = matches(distinct, _DATE_AS_NUMBER)
+    are_dates = matches(distinct, _DATE_AS_NUMBER) & (not keep_numbers)
     if matches(numbers, _NUMBER).all() and not (are_dates.any() and (are_dates | matches(distinct, _YEAR)).all()):
         values = numbers.cast(pa.float64())
     else:
