@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tagboard.data.importing import from_files, from_frames, from_networkx, from_pyg
     from tagboard.data.store import load, save
     from tagboard.errors import TagboardError
+    from tagboard.prediction.fitting import fit
     from tagboard.runner.notebook import evaluate
 
 __version__ = "0.1.0"
@@ -36,6 +37,7 @@ __all__ = [
     "TagboardError",
     "TokenStates",
     "evaluate",
+    "fit",
     "from_files",
     "from_frames",
     "from_networkx",
@@ -50,6 +52,7 @@ _MODULES = {
     "Dataset": "data.dataset",
     "TagboardError": "errors",
     "evaluate": "runner.notebook",
+    "fit": "prediction.fitting",
     **dict.fromkeys(("from_files", "from_frames", "from_networkx", "from_pyg"), "data.importing"),
     "load": "data.store",
     "outcomes": "board.queries",

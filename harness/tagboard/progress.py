@@ -2,11 +2,13 @@
 
 import re
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _WORKFLOW_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)|(##)(?=\[)", re.MULTILINE)
@@ -17,10 +19,13 @@ _bars = Progress(
     BarColumn(),
     TaskProgressColumn(),
     TimeElapsedColumn(),
+    TimeRemainingColumn(),
     console=_console,
     transient=True,
+    speed_estimate_period=3600,  # one step may take minutes
     redirect_stdout=False,
 )
+_LOG_SECONDS = 60
 _bars_lock = threading.Lock()
 
 
@@ -34,12 +39,24 @@ def say(message: str) -> None:
     _console.print(inert(message))
 
 
+class _Log:
+    def __init__(self, description: str, total: float | None) -> None:
+        self.description, self.total, self.done = description, total, 0.0
+        self.start = self.said = time.monotonic()
+
+    def advance(self, amount: float) -> None:
+        self.done, now = self.done + amount, time.monotonic()
+        if self.total and 0 < self.done < self.total and now - self.said >= _LOG_SECONDS:
+            self.said, left = now, round((now - self.start) * (self.total / self.done - 1))
+            say(f"{self.description}: {self.done / self.total:.0%} done, about {timedelta(seconds=left)} left")
+
+
 @contextmanager
 def progress(description: str, total: float | None) -> Iterator[Callable[[float], None]]:
-    """Yields `advance(amount)`. A terminal gets a bar; a log gets the description, once."""
+    """Yields `advance(amount)`. A terminal gets a bar; a log gets the description, and a line a minute."""
     if not (_console.is_terminal or _console.is_jupyter):
         say(description)
-        yield lambda amount: None
+        yield _Log(description, total).advance
         return
     with _bars_lock:
         task = _bars.add_task(inert(description), total=total)

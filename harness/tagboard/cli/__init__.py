@@ -1,6 +1,7 @@
 """The `tagboard` command. Each subcommand is `command` in its own module, imported only when it is used."""
 
 import errno
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -14,6 +15,9 @@ COMMANDS = {
     "run": "Score entries and write their factsheets.",
     "report": "Print ranks, gains and profiles.",
     "compare": "Show where one entry beats another.",
+    "predict": "Label nodes, or suggest links, with an entry.",
+    "questions": "Write a benchmark's queries for another program.",
+    "score": "Score the answers that another program wrote.",
     "site": "Build the static site.",
     "new": "Write a working entry to start from.",
     "check": "Run the conformance checks on an entry.",
@@ -37,6 +41,8 @@ class Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        if sys.platform == "win32":
+            raise click.ClickException("Tagboard needs Linux or macOS. On Windows, install and run it in WSL.")
         try:
             return super().invoke(ctx)
         except (TagboardError, OSError) as error:

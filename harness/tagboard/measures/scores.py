@@ -1,13 +1,15 @@
 """SSP: the metrics on the clean test queries, and the headline metric on validation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tagboard.measures.measure import FinishedRun, Fit, Measure, Partly, Subject, Wanted, measured, summary
+from tagboard.measures.measure import Columns, FinishedRun, Fit, Measure, Partly, Subject, Wanted, measured, summary
 from tagboard.measures.metrics import find_metric, in_order, usual_metrics
 from tagboard.schema.factsheet import Score, Summary
 from tagboard.settings.problem import Problem
+from tagboard.tasks.truth import Truth
 
 
 class Scores(Measure):
@@ -18,15 +20,9 @@ class Scores(Measure):
         return wanted.benchmark.outline.headline in wanted.scope.metrics
 
     def ask(self, fit: Fit, validates: bool) -> None:
-        truth = fit.problem.test.truth
-        for name in fit.scope.metrics:
-            columns = find_metric(name).outcomes(truth, fit.answers)
-            if isinstance(columns, str):
-                fit.not_measured[f"scores.{name}"] = columns
-                continue
-            for key, values in columns.items():
-                unlisted = len(truth) - len(values)
-                fit.outcomes[key] = np.pad(values, (0, unlisted), constant_values=np.nan) if unlisted else values
+        outcomes, not_measured = judged(fit.scope.metrics, fit.problem.test.truth, fit.answers)
+        fit.outcomes |= outcomes
+        fit.not_measured |= not_measured
         if validates and fit.problem.validation:
             fit.record["validation"] = fit.score(fit.problem.validation, fit.setting.validation_metric)
 
@@ -41,6 +37,20 @@ class Scores(Measure):
             {name: None if isinstance(score, str) else score for name, score in scores.items()},
             {name: score for name, score in scores.items() if isinstance(score, str)},
         )
+
+
+def judged(metrics: Iterable[str], truth: Truth, answers: NDArray) -> tuple[Columns, dict[str, str]]:
+    """The outcomes, and the reason for each metric that has none."""
+    outcomes, reasons = {}, {}
+    for name in sorted(metrics):
+        columns = find_metric(name).outcomes(truth, answers)
+        if isinstance(columns, str):
+            reasons[f"scores.{name}"] = columns
+            continue
+        for key, values in columns.items():
+            unlisted = len(truth) - len(values)
+            outcomes[key] = np.pad(values, (0, unlisted), constant_values=np.nan) if unlisted else values
+    return outcomes, reasons
 
 
 def score_of(name: str, subject: Subject, finished: Sequence[FinishedRun]) -> Score | str:

@@ -41,6 +41,8 @@ def derive(
     reasons = {}
     for measure in (each for each in MEASURES if each.key in keys):
         too_low = needs_level(measure.level) if finished[0].run.level < measure.level else None
+        if too_low and subject.provenance.self_run:
+            too_low = "Another program made the answers, so nothing further could be asked."
         match measure.obstacle(subject.entry, subject.setting) or too_low or measure.figures(subject, finished):
             case str(reason):
                 figures[measure.key], reasons[measure.key] = None, reason

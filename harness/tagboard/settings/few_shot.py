@@ -9,7 +9,15 @@ from numpy.typing import NDArray
 from tagboard.data.splits import PARTS, array_digest
 from tagboard.errors import TagboardError
 from tagboard.schema.factsheet import Split
-from tagboard.settings.problem import Problem, classification, whole_graph
+from tagboard.settings.problem import (
+    Problem,
+    Training,
+    classification,
+    place_in_class,
+    require_classes,
+    training_on_labels,
+    whole_graph,
+)
 from tagboard.settings.setting import Outline, Setting
 from tagboard.tasks import NODE
 from tagboard.tasks.truth import Labels
@@ -50,7 +58,7 @@ class FewShot(Setting):
         test, rest = self._test_and_rest(dataset)
         # One order serves every K, so a larger K's training nodes contain a smaller K's.
         rest = rest[self.stream("shots").branch("run", run).order(rest)]
-        place = _place_in_class(dataset.labels[rest])
+        place = place_in_class(dataset.labels[rest])
         train, valid = (
             np.sort(rest[place < self.shots]),
             np.sort(rest[(self.shots <= place) & (place < 2 * self.shots)]),
@@ -72,6 +80,9 @@ class FewShot(Setting):
         graph = whole_graph(dataset)
         return classification(dataset, split, (train, valid, test), (graph, graph), np.arange(dataset.num_nodes))
 
+    def training(self, dataset: Dataset) -> Training:
+        return training_on_labels(dataset)
+
     def _test_and_rest(self, dataset: Dataset) -> tuple[NDArray, NDArray]:
         """The test set is the same for every K and run."""
         require_classes(dataset)
@@ -79,27 +90,13 @@ class FewShot(Setting):
         labelled = labelled[stream.branch("halves").order(labelled)]
         if dataset.node_parts is None:
             labels = dataset.labels[labelled]
-            held_out, most = _place_in_class(labels) < (np.bincount(labels) // 2)[labels], MAX_TEST
+            held_out, most = place_in_class(labels) < (np.bincount(labels) // 2)[labels], MAX_TEST
         else:
             held_out, most = dataset.node_parts[labelled] == PARTS.index("test"), len(labelled)
         if not held_out.any():
             raise TagboardError(f"'{dataset.name}' has no labelled node to test on. A class needs two, or a test part.")
         test = labelled[held_out]
         return test[stream.branch("test").order(test)][:most], labelled[~held_out]
-
-
-def require_classes(dataset: Dataset) -> None:
-    if len(dataset.class_names) < 2:
-        raise TagboardError(
-            f"Node classification needs labels of two classes or more, and '{dataset.name}' has "
-            f"{len(dataset.class_names)}. Import it with a label column."
-        )
-
-
-def _place_in_class(labels: NDArray) -> NDArray:
-    """How many earlier nodes have the same label."""
-    order = np.argsort(labels, kind="stable")
-    return (np.arange(len(labels)) - labels[order].searchsorted(labels[order]))[np.argsort(order)]
 
 
 SETTINGS = (FewShot(5), FewShot(20))

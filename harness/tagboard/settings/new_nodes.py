@@ -15,9 +15,16 @@ from tagboard.errors import TagboardError
 from tagboard.schema.factsheet import Split
 from tagboard.schema.manifest import Manifest
 from tagboard.schema.versions import RUNS
-from tagboard.settings.few_shot import require_classes
 from tagboard.settings.newcomers import FOLDS, NEW, TRAINING, VALIDATION, Newcomers
-from tagboard.settings.problem import Problem, classification, describe, ranking_validation
+from tagboard.settings.problem import (
+    Problem,
+    Training,
+    classification,
+    describe,
+    ranking_validation,
+    require_classes,
+    training_on_labels,
+)
 from tagboard.settings.setting import Outline, Setting
 from tagboard.tasks import LINK, NODE
 from tagboard.tasks.queries import Batch, QuerySet, TextGraph
@@ -29,6 +36,7 @@ if TYPE_CHECKING:
 MAX_CANDIDATES, MAX_PAIRS = 20_000, 2_000_000
 VALIDATION_NEGATIVES = 500
 QUICK_QUERIES = 50
+_TOO_SPARSE = "The setting needs a larger or denser graph."
 
 
 class NewNodes(Setting):
@@ -79,6 +87,9 @@ class NewNodeClasses(NewNodes):
         graphs = TextGraph(cut.old_texts, cut.old_edges), TextGraph(cut.all_texts, cut.edges)
         return classification(dataset, split, parts, graphs, cut.nodes)
 
+    def training(self, dataset: Dataset) -> Training:
+        return training_on_labels(dataset)
+
 
 def _labelled(cut: Newcomers) -> tuple[NDArray, ...]:
     has_label = cut.dataset.labels[cut.nodes] >= 0
@@ -113,13 +124,9 @@ class NewNodeLinks(NewNodes):
     def outline(self, dataset: Dataset) -> Outline:
         for cut in self.every_cut(dataset):
             candidates, queries = self._candidates_and_queries(cut)
-            lacking = {
-                "No edge joins two training nodes": _training_edges(cut),
-                "No validation node has an edge to a training node": _validation_edges(cut),
-                "No new node has an edge to an older one": queries,
-            }
-            for fault in (fault for fault, found in lacking.items() if not len(found)):
-                raise TagboardError(f"{fault} in '{dataset.name}'. The setting needs a larger or denser graph.")
+            _require_edges(cut)
+            if not len(queries):
+                raise TagboardError(f"No new node has an edge to an older one in '{dataset.name}'. {_TOO_SPARSE}")
         one_batch = dataset.times is not None and len(queries) <= _capacity(candidates)
         return Outline(self.headline, same_problem=one_batch, most_runs=None if one_batch else RUNS)
 
@@ -164,6 +171,12 @@ class NewNodeLinks(NewNodes):
             about=describe(dataset, cut.nodes[queries, None], degrees=None),
         )
 
+    def training(self, dataset: Dataset) -> Training:
+        cut = Newcomers.none_yet(dataset, self.stream(self.name))
+        _require_edges(cut)
+        graph = TextGraph(cut.old_texts, _training_edges(cut))
+        return Training(graph, (self._validation(cut),), TextGraph(cut.old_texts, cut.old_edges))
+
     def _candidates_and_queries(self, cut: Newcomers) -> tuple[_Partners, NDArray]:
         stream = self.stream(self.name)
         candidates = _Partners.among(cut, stream.branch("candidates").permutation(cut.old_count), MAX_CANDIDATES)
@@ -193,6 +206,13 @@ class NewNodeLinks(NewNodes):
             ends[row, : 1 + len(drawn)] = [neighbour, *drawn]
         ranking_pairs, rows = _distinct_pairs(listed[:, 0], ends, cut.old_count, stream.branch("ranking"))
         return LabelledPairs(pairs[order], (order < len(positives)).astype(np.int64), ranking_pairs, rows)
+
+
+def _require_edges(cut: Newcomers) -> None:
+    if not len(_training_edges(cut)):
+        raise TagboardError(f"No edge joins two training nodes in '{cut.dataset.name}'. {_TOO_SPARSE}")
+    if not len(_validation_edges(cut)):
+        raise TagboardError(f"No validation node has an edge to a training node in '{cut.dataset.name}'. {_TOO_SPARSE}")
 
 
 def _capacity(candidates: _Partners) -> int:

@@ -32,9 +32,7 @@ class Newcomers:
 
     @classmethod
     def of(cls, dataset: Dataset, run: int, stream: Stream) -> Newcomers:
-        count = dataset.num_nodes
-        times = np.zeros(count) if dataset.times is None else np.nan_to_num(dataset.times, nan=-np.inf)
-        age = np.argsort(np.lexsort((stream.branch("order").bits(np.arange(count)), times)))
+        count, age = dataset.num_nodes, _ages(dataset, stream)
         if dataset.times is None:
             # A set per fold, so that the five runs share one encoding.
             text_sets, half_folds = age * FOLDS // count, age * 2 * FOLDS // count
@@ -45,6 +43,13 @@ class Newcomers:
             is_validation = age >= first_new - count * VALIDATION_PERCENT // 100
         nodes = np.argsort(is_new, kind="stable")
         return cls(dataset, nodes, np.select([is_new, is_validation], [NEW, VALIDATION])[nodes], text_sets[nodes])
+
+    @classmethod
+    def none_yet(cls, dataset: Dataset, stream: Stream) -> Newcomers:
+        """All nodes are old, and the newest of them are for validation."""
+        count = dataset.num_nodes
+        is_validation = _ages(dataset, stream) >= count - count * VALIDATION_PERCENT // 100
+        return cls(dataset, np.arange(count), np.where(is_validation, VALIDATION, TRAINING), ~dataset.link_nodes)
 
     @cached_property
     def old_count(self) -> int:
@@ -85,3 +90,10 @@ class Newcomers:
                 notes.append(f"{tied:,} old nodes are no older than the first new ones; a hashed order parts them.")
             notes.append("The texts are from one snapshot, so an old node's may have been edited after the cut.")
         return {"kind": "folds" if dataset.times is None else "time", "cut": cut, "notes": notes}
+
+
+def _ages(dataset: Dataset, stream: Stream) -> NDArray:
+    """Each node's place from the oldest to the newest. Ties fall in hashed order."""
+    count = dataset.num_nodes
+    times = np.zeros(count) if dataset.times is None else np.nan_to_num(dataset.times, nan=-np.inf)
+    return np.argsort(np.lexsort((stream.branch("order").bits(np.arange(count)), times)))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tagboard.contract import LabelledNodes, LabelledPairs, split_words
 from tagboard.data.draws import Stream
+from tagboard.errors import TagboardError
 from tagboard.schema.factsheet import Split
 from tagboard.tasks.model import Supervision
 from tagboard.tasks.queries import Batch, NodeTexts, QuerySet, TextGraph
@@ -46,6 +47,43 @@ class Problem:
             subjects=self.subjects[:count],
             about={name: column[:count] for name, column in self.about.items()},
         )
+
+
+@dataclass(frozen=True)
+class Training:
+    """A setting's way of fitting on all that is known, for `predict`. Nodes are numbered as in the dataset."""
+
+    graph: TextGraph
+    supervision: Supervision
+    whole: TextGraph
+    """The graph to ask on. It also has the edges that were held out for validation."""
+    known: LabelledNodes | None = None
+
+
+def training_on_labels(dataset: Dataset) -> Training:
+    """A seventh of each class is for validation, so a class of a few nodes trains on them all."""
+    require_classes(dataset)
+    labelled, names, graph = np.flatnonzero(dataset.labels >= 0), list(dataset.class_names), whole_graph(dataset)
+    labelled = labelled[Stream("all labels").order(labelled)]
+    labels = dataset.labels[labelled]
+    is_valid = place_in_class(labels) < ((np.bincount(labels) + 2) // 7)[labels]
+    parts = map(np.sort, (labelled[~is_valid], labelled[is_valid], labelled))
+    train, valid, known = (LabelledNodes(nodes, dataset.labels[nodes], names) for nodes in parts)
+    return Training(graph, (train, valid), graph, known)
+
+
+def require_classes(dataset: Dataset) -> None:
+    if len(dataset.class_names) < 2:
+        raise TagboardError(
+            f"Node classification needs labels of two classes or more, and '{dataset.name}' has "
+            f"{len(dataset.class_names)}. Import it with a label column."
+        )
+
+
+def place_in_class(labels: NDArray) -> NDArray:
+    """How many earlier nodes have the same label."""
+    order = np.argsort(labels, kind="stable")
+    return (np.arange(len(labels)) - labels[order].searchsorted(labels[order]))[np.argsort(order)]
 
 
 def describe(dataset: Dataset, subjects: NDArray, degrees: NDArray | None) -> dict[str, NDArray]:

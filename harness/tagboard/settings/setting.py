@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from tagboard.data.draws import Stream
 from tagboard.schema.manifest import Manifest, Side
-from tagboard.settings.problem import Problem
+from tagboard.settings.problem import Problem, Training
 from tagboard.tasks.task import Task
 
 if TYPE_CHECKING:
@@ -88,3 +88,7 @@ class Setting(ABC):
     @abstractmethod
     def problem(self, dataset: Dataset, run: int, metrics: frozenset[str]) -> Problem:
         """`metrics` are those of `costly_metrics` that are wanted."""
+
+    @abstractmethod
+    def training(self, dataset: Dataset) -> Training:
+        """With nothing held out for testing."""

@@ -1,5 +1,6 @@
 """`standard`: most labels are known, and every node is already linked. The draws are `Dataset`'s own splits."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +12,16 @@ from tagboard.data.splits import LISTED_TEST, LinkSplit
 from tagboard.errors import TagboardError
 from tagboard.schema.factsheet import Split
 from tagboard.schema.versions import STANDARD
-from tagboard.settings.problem import Problem, classification, degrees_in, describe, ranking_validation, whole_graph
+from tagboard.settings.problem import (
+    Problem,
+    Training,
+    classification,
+    degrees_in,
+    describe,
+    ranking_validation,
+    training_on_labels,
+    whole_graph,
+)
 from tagboard.settings.setting import Outline, Setting
 from tagboard.tasks import LINK, NODE
 from tagboard.tasks.queries import Batch, NodeTexts, QuerySet, TextGraph
@@ -75,6 +85,21 @@ class StandardLinks(Setting):
             about=describe(view, split.test, degrees_in(visible)[split.test]),
         )
 
+    def training(self, dataset: Dataset) -> Training:
+        """The small test part of a drawn split serves for validation, and all other edges for training."""
+        plain = replace(
+            dataset,
+            info=dataset.info.model_copy(update={"largest_component": False}),
+            edge_parts=None,
+            edge_reversed=None,
+            given_pools={},
+            given_lists={},
+        )
+        drawn, whole = plain.link_split(0), whole_graph(dataset)
+        train = dataset.edges[~np.isin(pair_keys(dataset.edges), pair_keys(drawn.test))]
+        valid = replace(drawn, train=train, valid=drawn.test, valid_pool=drawn.test_pool).validation()
+        return Training(replace(whole, edges=train), (valid,), whole)
+
 
 def _lists(dataset: Dataset, split: LinkSplit, metrics: frozenset[str]) -> dict[str, NDArray]:
     """For each metric, the keys of each positive and its own negatives."""
@@ -122,6 +147,9 @@ class StandardNodes(Setting):
         )
         parts = (drawn.train, drawn.valid, drawn.test)
         return classification(dataset, split, parts, (graph, graph), np.arange(dataset.num_nodes))
+
+    def training(self, dataset: Dataset) -> Training:
+        return training_on_labels(dataset)
 
 
 SETTINGS = (StandardLinks(), StandardNodes())

@@ -2,9 +2,13 @@
 
 from typing import TYPE_CHECKING, Self
 
+import numpy as np
+
+from tagboard.contract import LabelledNodes
 from tagboard.errors import TagboardError
 from tagboard.schema.manifest import Manifest
 from tagboard.settings.few_shot import TEST_RECIPE, FewShot
+from tagboard.settings.problem import Training, require_classes, whole_graph
 from tagboard.settings.setting import Outline, Setting
 
 if TYPE_CHECKING:
@@ -30,13 +34,24 @@ class ZeroShot(FewShot):
 
     def outline(self, dataset: Dataset) -> Outline:
         outline = super().outline(dataset)
-        numbers = [name for name in dataset.class_names if not any(map(str.isalpha, name))]
-        if 2 * len(numbers) >= len(dataset.class_names):
-            raise TagboardError(
-                f"The classes of '{dataset.name}' are named by numbers, such as {numbers[0]!r}, which tell a model "
-                "nothing. Import it with labels in words."
-            )
+        _require_names(dataset)
         return outline
+
+    def training(self, dataset: Dataset) -> Training:
+        require_classes(dataset)
+        _require_names(dataset)
+        nobody, graph = np.empty(0, np.int64), whole_graph(dataset)
+        names = LabelledNodes(nobody, nobody, list(dataset.class_names))
+        return Training(graph, (names, names), graph, names)
+
+
+def _require_names(dataset: Dataset) -> None:
+    numbers = [name for name in dataset.class_names if not any(map(str.isalpha, name))]
+    if 2 * len(numbers) >= len(dataset.class_names):
+        raise TagboardError(
+            f"The classes of '{dataset.name}' are named by numbers, such as {numbers[0]!r}, which tell a model "
+            "nothing. Give them names in words."
+        )
 
 
 SETTINGS = (ZeroShot(),)

@@ -38,6 +38,10 @@ class Services:
         self.seconds = 0.0
         """What the requests so far would take with nothing cached."""
 
+    def __reduce__(self) -> tuple[type, tuple[Manifest, str]]:
+        """A fitted model may keep its context. No process and no key goes into its pickle."""
+        return Services, (self._manifest, self._device)
+
     def __call__(self, method: str, *arguments: Any) -> Any:
         if method not in METHODS:
             raise EntryError(f"`context` has no method {method!r}.")

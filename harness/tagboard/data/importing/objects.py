@@ -124,9 +124,11 @@ def from_pyg(
     return from_frames(nodes, {"source": source, "target": target}, name=name, **(settled | options))
 
 
-def read_nodes(path: str | PathLike, **options: Any) -> tuple[list[str], list[str]]:
-    """The ids and texts of a node table, in its order, as `data add` reads them. Without ids, rows count from 0."""
-    rows = NodeTable(Origin.file(Path(path)), _options(options), only_texts=True).rows
+def read_nodes(source: Any, **options: Any) -> tuple[list[str], list[str]]:
+    """The ids and texts in a file or a table, as `data add` reads them. Without ids, rows count from 0."""
+    is_file = isinstance(source, str | PathLike)
+    origin = Origin.file(Path(source)) if is_file else Origin("The nodes", _opener(source))
+    rows = NodeTable(origin, _options(options), only_texts=True).rows
     ids = as_list(rows["id"]) if "id" in rows.cells else [str(row) for row in range(len(rows))]
     texts: dict[str, str] = {}
     for row, (id_, text) in enumerate(zip(ids, as_list(rows["text"]), strict=True)):

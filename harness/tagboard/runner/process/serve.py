@@ -7,15 +7,14 @@ import sys
 import threading
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
 from tagboard.contract import Context
-from tagboard.errors import EntryError, did_you_mean, shortened
+from tagboard.errors import EntryError, shortened
 from tagboard.runner.process.calls import receive_value, send_array, send_long
-from tagboard.runner.process.host import Host, blaming_entry
+from tagboard.runner.process.host import Host
+from tagboard.runner.process.loading import find_class
 from tagboard.runner.process.seeding import seed_everything
 from tagboard.tasks import TASKS
 from tagboard.text.hardware import peak_memory_bytes
@@ -60,34 +59,14 @@ def _request(wire: Wire, lock: threading.Lock, *call: Any) -> Any:
 
 
 def _load(setup: dict[str, Any], request: Callable[..., Any]) -> Host:
+    sys.dont_write_bytecode = True  # the entry's folder is left as it is
     if setup["site_packages"]:
         sys.path.append(setup["site_packages"])
     seed_everything(setup["seed"])  # for what the entry draws while it is imported
-    model_class = _find_class(Path(setup["folder"]), setup["entry"])
+    model_class = find_class(Path(setup["folder"]), setup["entry"])
     paths = {name: Path(path) for name, path in setup["model_paths"].items()}
     context = Context(setup["seed"], setup["device"], Path.cwd(), paths, setup["setting"], request)
     return Host(partial(model_class, **setup["params"]), TASKS[setup["task"]], context, setup["watch_inputs"])
-
-
-def _find_class(folder: Path, entry: str) -> Callable[..., Any]:
-    source, _, name = entry.partition(":")
-    with blaming_entry(f"Importing {source}"):
-        if source.endswith(".py"):
-            sys.dont_write_bytecode = True  # the entry's folder is left as it is
-            path = folder / source
-            sys.path[:0] = dict.fromkeys([str(path.parent), str(folder)])
-            spec: Any = spec_from_file_location(path.stem, path)
-            module = module_from_spec(spec)
-            sys.modules.setdefault(path.stem, module)
-            spec.loader.exec_module(module)
-        else:
-            sys.path.append(str(folder))
-            module = import_module(source)
-        found = getattr(module, name, None)
-    if found is None:
-        names = getattr(module, "__all__", dir(module))
-        raise EntryError(f"{source} defines no '{name}'.{did_you_mean(name, names)} Correct `entry` in the manifest.")
-    return found
 
 
 if __name__ == "__main__":
