@@ -40,7 +40,7 @@ def test_the_wheel_demos_without_the_encoder_and_says_so(installed, tmp_path):
     offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hub"), "TAGBOARD_HOME": str(tmp_path / "home")}
     environment = {name: value for name, value in os.environ.items() if name != "TAGBOARD_MIRROR"} | offline
     done = run(installed / "tagboard", "demo", cwd=tmp_path, env=environment)
-    assert "Leaving out sbert and hybrid" in done.stderr
+    assert "Leaving out minilm-cosine, sbert, hybrid" in done.stderr
     assert all(name in (tmp_path / "demo/site/index.html").read_text() for name in ("ppr", "gcn"))
     sheet = json.loads((tmp_path / "demo/results/gcn/scipy-api/node.json").read_text())
     assert sheet["scores"]["accuracy"]["mean"] > 0.7
