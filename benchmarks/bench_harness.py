@@ -16,9 +16,11 @@ import numpy as np
 from timing import Row, seconds, tagboard
 
 from tagboard import evaluate, load
+from tagboard.measures.metrics import find_metric
 from tagboard.metrics.ranking import list_reciprocal_ranks
 from tagboard.models import ResourceAllocation
 from tagboard.paths import cache_dir
+from tagboard.tasks.truth import Neighbours
 
 # Nothing was tuned on either.
 SMALL, LARGE = "scipy-api", "arxiv-titles"
@@ -56,7 +58,7 @@ def whole_factsheet() -> Row:
         accuracy = json.loads((folder / "results/gcn/cora/node.json").read_text())["scores"]["accuracy"]["mean"]
     note = f"accuracy {accuracy:.3f} against {float(printed[0]):.3f}"
     work = "All seven measures for `gcn`, Cora nodes, five runs, from an empty cache"
-    return Row(work, ours, "PyG's GCN example, accuracy alone", peer, 2, note)
+    return Row(work, ours, "PyG, accuracy alone", peer, 4, note)
 
 
 def link_metrics() -> Row:
@@ -71,6 +73,32 @@ def link_metrics() -> Row:
     np.testing.assert_allclose(ours(), peer()["mrr_list"], rtol=1e-6)
     return Row(
         "Link metrics, 1,000 × 500 scores", seconds(ours, 200), "OGB's Evaluator", seconds(peer, 200), 2, "equal"
+    )
+
+
+def new_node_metrics() -> Row:
+    import torch
+    from torchmetrics import MetricCollection
+    from torchmetrics.retrieval import RetrievalMRR, RetrievalRecall
+
+    queries, candidates, random = 150, 13_000, np.random.default_rng(0)
+    # One true neighbour each, where the two libraries' definitions agree.
+    is_edge = (np.arange(candidates) == random.integers(candidates, size=(queries, 1))).ravel()
+    scores = random.random(len(is_edge)) ** np.where(is_edge, 0.002, 1)
+    truth = Neighbours(np.arange(queries + 1) * candidates, is_edge)
+    given = (torch.from_numpy(scores), torch.from_numpy(is_edge), torch.arange(queries).repeat_interleave(candidates))
+
+    def ours() -> list[float]:
+        return [find_metric(name).score(truth, scores) for name in ("mrr", "recall@10")]
+
+    def peer() -> list[float]:
+        metrics = MetricCollection([RetrievalMRR(), RetrievalRecall(top_k=10)])
+        metrics.update(*given)
+        return [float(value) for value in metrics.compute().values()]
+
+    np.testing.assert_allclose(ours(), peer(), rtol=1e-3)
+    return Row(
+        "`new-nodes` metrics, 150 × 13,000 scores", seconds(ours, 20), "torchmetrics", seconds(peer), 10, "equal"
     )
 
 
@@ -106,6 +134,7 @@ def on_dataset(name: str) -> Iterator[Row]:
 def rows() -> Iterator[Row]:
     yield whole_factsheet()
     yield link_metrics()
+    yield new_node_metrics()
     yield from commands()
     yield from on_dataset(SMALL)
     yield from on_dataset(LARGE)
