@@ -64,6 +64,14 @@ def test_the_published_board_is_valid():
             validate(manifest)
 
 
+@pytest.mark.parametrize("imports", ["tagboard, torch_geometric", "torch_geometric, tagboard"])
+def test_an_entrys_own_pyg_layers_work_on_this_python(imports):
+    layer = "torch_geometric.nn.GATConv(3, 2)(torch.ones(3, 3), torch.tensor([[0, 1], [1, 2]]))"
+    done = run(sys.executable, "-c", f"import torch, {imports}; print(list({layer}.shape))")
+    assert done.stdout.strip() == "[3, 2]"
+    assert "torch.jit" not in done.stderr or imports.startswith("torch_geometric")
+
+
 def test_the_harness_imports_no_torch():
     walk = (
         "import importlib, pathlib, sys, tagboard\n"

@@ -1,8 +1,9 @@
 """The benchmark and leaderboard for text-attributed graphs."""
 
-import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from tagboard.pyg_support import support_pyg
 
 if TYPE_CHECKING:
     from tagboard.board.queries import outcomes
@@ -24,8 +25,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-# torch-geometric sets this off as it is imported, and users can do nothing about it.
-warnings.filterwarnings("ignore", "`torch.jit.script` is", FutureWarning)
+support_pyg()
 __all__ = [
     "Context",
     "Dataset",
