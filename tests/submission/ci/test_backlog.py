@@ -82,12 +82,14 @@ def test_a_matrix_has_all_that_can_run_once_within_githubs_limit_and_says_what_c
     names = ["mine", *(write_entry(SHELF, f"e{number}").name for number in range(40))]
     write_entry(SHELF, "large", top="needs_gpu = true")
     write_entry(SHELF, "old", top='requires = ["numpy==1.0"]')
+    write_entry(SHELF, "remote", modality="text", top='[language_models.x]\nmodel = "large"\nendpoint = "lab"')
     cells, jobs, summary = planned("--suite", "tag4lp")
     reachable = [name for name in SUITES["tag4lp"] if not name.startswith("pwc")]
     assert cells == sorted((each, task, name) for each in reachable for task in CATALOG[each].tasks for name in names)
     assert jobs <= 256
     for words in ("pwc-small: its files have no address", "pwc-medium", "large: it needs a GPU", "old: Could not"):
         assert words in summary
+    assert "remote: it prompts an endpoint" in summary
 
 
 def test_coras_job_transfers_only_to_what_can_be_had():

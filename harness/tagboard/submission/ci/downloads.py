@@ -7,7 +7,6 @@ from tagboard.errors import TagboardError
 from tagboard.progress import say
 from tagboard.schema.entries import Entry
 from tagboard.submission.ci.backlog import Selection, backlog
-from tagboard.submission.ci.obstacles import declared_models
 from tagboard.text.hub import model_folder
 
 
@@ -29,7 +28,7 @@ def is_gated(entry: Entry) -> bool:
 
 
 def _failed_downloads(entry: Entry) -> Iterator[TagboardError]:
-    for model in declared_models(entry.manifest):
+    for model in entry.manifest.pretrained.values():
         try:
             model_folder(model)
         except TagboardError as error:

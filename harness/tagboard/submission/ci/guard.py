@@ -10,7 +10,6 @@ from tagboard.errors import TagboardError
 from tagboard.results.validation import validate
 from tagboard.schema.entries import MANIFEST, read_entry, read_manifest
 from tagboard.submission.ci.checkout import entry_names, git
-from tagboard.submission.ci.obstacles import declared_models
 from tagboard.submission.new import ABLATION_NAME, SUBMISSIONS
 
 MAX_ENTRIES = 10
@@ -104,9 +103,8 @@ def _entry_faults(name: str, author: str | None, is_new: bool) -> Iterator[str]:
         yield f"{path}: names that end in -graph-only or -text-only are kept for ablations."
     if author and not (_is_among(author, manifest.maintainers) if is_new else manifest.maintainers):
         yield f'{path} needs `maintainers = ["{author}"]`.'
-    for model in declared_models(manifest):
-        if author and model.revision is None and not getattr(model, "endpoint", None):
-            yield f"{path}: give {model.model} a `revision`, its 40-digit commit."
+    for key, model in manifest.unpinned.items() if author else ():
+        yield f"{path}: give '{key}' a `revision`, the 40-digit commit of {model.model}."
 
 
 def _is_among(login: str, logins: list[str]) -> bool:

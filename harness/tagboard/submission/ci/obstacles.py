@@ -7,22 +7,16 @@ from tagboard.data.catalog import CATALOG
 from tagboard.errors import TagboardError
 from tagboard.runner.process.requirements import install_requirements
 from tagboard.schema.entries import Entry
-from tagboard.schema.manifest import Download, Manifest
-
-
-def declared_models(manifest: Manifest) -> list[Download]:
-    return [model for kind in manifest.PRETRAINED for model in getattr(manifest, kind).values()]
 
 
 def entry_obstacle(entry: Entry) -> str | None:
     manifest = entry.manifest
     if manifest.needs_gpu:
         return "it needs a GPU"
-    for each in declared_models(manifest):
-        if getattr(each, "endpoint", None):
-            return f"it asks {each.model} at an endpoint"
-        if each.revision is None:
-            return f"its manifest gives {each.model} no revision"
+    if manifest.endpoints:
+        return "it prompts an endpoint, which no workflow calls"
+    if unpinned := [each.model for each in manifest.unpinned.values()]:
+        return f"its manifest gives {unpinned[0]} no revision"
     return _uninstallable(tuple(manifest.requires))
 
 
