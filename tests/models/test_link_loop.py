@@ -7,7 +7,8 @@ import torch
 from support.neural import communities, fitted, hold_out
 from tagboard.contract import Graph
 from tagboard.models import LinkNetwork, NeuralLinkPredictor
-from tagboard.models.link_loop import LinkTraining, batches, draw_negatives, mean_log_rank
+from tagboard.models.link_loop import mean_log_rank
+from tagboard.models.link_steps import LinkTraining, batches, draw_negatives
 
 
 class Spy(LinkNetwork):

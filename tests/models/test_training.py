@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch import nn
 
-from tagboard.models.link_loop import LinkTraining
+from tagboard.models.link_steps import LinkTraining
 from tagboard.models.training import Training, train
 
 

@@ -1,5 +1,6 @@
 """Small graphs for the tests of the neural methods."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -45,8 +46,8 @@ def hold_out(graph, every=6):
     return graph.with_edges(graph.edges[~held]), LabelledPairs(pairs, labels, pairs, rows)
 
 
-def fitted(make, *arguments, **params):
+def fitted(make, *arguments, setting="standard", **params):
     torch.manual_seed(0)
     model = make(**params)
-    model.fit(*arguments, CONTEXT)
+    model.fit(*arguments, replace(CONTEXT, setting=setting))
     return model

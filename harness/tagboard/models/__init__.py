@@ -19,6 +19,7 @@ _MODULES: dict[str, str] = {
     "make_encoder": "graph_encoders",
     "PairDecoder": "decoders",
     "ProductDecoder": "decoders",
+    "CosineDecoder": "cosine",
     "pair_product": "decoders",
     "NCNDecoder": "ncn",
     "NCNCDecoder": "ncn",

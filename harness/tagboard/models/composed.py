@@ -1,53 +1,72 @@
 """Models that a manifest puts together: features × graph encoder × pair decoder or class head."""
 
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from tagboard.contract import Context, Graph
+from tagboard.contract import Context, Graph, LabelledNodes, LabelledPairs
+from tagboard.models import defaults
+from tagboard.models.cosine import CosineDecoder
 from tagboard.models.decoders import PairDecoder, ProductDecoder
-from tagboard.models.features import make_features
+from tagboard.models.features import WORD_FEATURES, make_features, start_from_similarity
 from tagboard.models.graph_encoders import make_encoder
 from tagboard.models.layers import Dropout, Linear
 from tagboard.models.link_loop import LinkNetwork, NeuralLinkPredictor
+from tagboard.models.link_steps import LinkTraining, Step
 from tagboard.models.ncn import NCNCDecoder, NCNDecoder
 from tagboard.models.neognn import NeoDecoder
-from tagboard.models.node_loop import NeuralNodeClassifier, NodeNetwork
+from tagboard.models.node_loop import NeuralNodeClassifier, NodeNetwork, NodeTraining
 from tagboard.models.view import GraphView
 
 DECODERS = {"product": ProductDecoder, "ncn": NCNDecoder, "ncnc": NCNCDecoder, "neognn": NeoDecoder}
 
 
 class NodeVectors(nn.Module):
-    """The graph encoder's output on the features, joined with features that go `beside` it, if any."""
+    """The graph encoder's output on the features; then any features that go `beside` it; then its input, if `jump`."""
 
     def __init__(
-        self, features: nn.Module, encoder: nn.Module, dropout: float = 0.0, beside: nn.Module | None = None
+        self,
+        features: nn.Module,
+        encoder: nn.Module,
+        dropout: float = 0.0,
+        beside: nn.Module | None = None,
+        jump: bool = False,
     ) -> None:
         super().__init__()
         self.features, self.dropout, self.encoder, self.beside = features, Dropout(dropout), encoder, beside
+        self.jump = jump
 
     def forward(self, view: GraphView, endpoints: NDArray | None = None) -> Tensor:
-        h = self.encoder(self.dropout(self.features(view, endpoints)), view)
-        return h if self.beside is None else torch.cat([h, self.dropout(self.beside(view, endpoints))], 1)
+        x = self.dropout(self.features(view, endpoints))
+        blocks = [self.encoder(x, view)]
+        if self.beside is not None:
+            blocks.append(self.dropout(self.beside(view, endpoints)))
+        blocks += [x] * self.jump
+        return torch.cat(blocks, 1) if len(blocks) > 1 else blocks[0]
 
 
 class EncoderDecoder(LinkNetwork):
+    """`embed` gives the node vectors h, or a tuple of h and whatever else the decoder's `prepare` takes."""
+
     def __init__(self, embed: nn.Module, decoder: PairDecoder) -> None:
         super().__init__()
         self.embed, self.decoder, self.chunk_size = embed, decoder, decoder.chunk_size
 
     def encode(self, view: GraphView, endpoints: NDArray | None = None) -> Any:
-        return self.decoder.prepare(view, self.embed(view, endpoints))
+        vectors = self.embed(view, endpoints)
+        return self.decoder.prepare(view, *(vectors if isinstance(vectors, tuple) else [vectors]))
 
     def decode(self, view: GraphView, state: Any, pairs: NDArray) -> Tensor:
         return self.decoder.decode(view, state, pairs)
 
     def loss(self, view: GraphView, state: Any, pairs: NDArray, labels: Tensor) -> Tensor:
         return self.decoder.loss(view, state, pairs, labels)
+
+    def ranking_loss(self, state: Any, step: Step, rivals: NDArray) -> Tensor:
+        return self.decoder.ranking_loss(state, step, rivals)
 
 
 @dataclass(frozen=True)
@@ -58,6 +77,8 @@ class Parts:
     """`none`, `propagate`, `gcn`, `gat`, `sage`, `gin` or `hlgnn`."""
     beside: str = ""
     """Further features, which bypass the graph encoder."""
+    jump: bool = False
+    """Join the graph encoder's input to its output, so that a node's own text is not lost among its neighbours'."""
     hidden: int = 64
     layers: int = 2
     max_words: int = 4096
@@ -68,8 +89,21 @@ class Parts:
     """Between layers, and in the decoder or head."""
 
     @property
+    def jumps(self) -> bool:
+        return self.jump and self.encoder != "none"
+
+    @property
     def width(self) -> int:
+        """Of the node vectors, less what jumps: only the cosine decoder and the class head read that."""
         return self.hidden * (2 if self.beside else 1)
+
+    @property
+    def whole_width(self) -> int:
+        return self.width + self.hidden * self.jumps
+
+    @property
+    def reads_words(self) -> bool:
+        return self.features in WORD_FEATURES
 
 
 class _Composed:
@@ -85,13 +119,14 @@ class _Composed:
         """Override for other features: any module that maps `(view, endpoints)` to [n, hidden]."""
         return self._named_features(self.parts.features, graph)
 
-    def build_vectors(self, graph: Graph, context: Context) -> NodeVectors:
+    def build_vectors(self, graph: Graph, context: Context) -> nn.Module:
         parts = self.parts
         return NodeVectors(
             self.build_features(graph, context),
             make_encoder(parts.encoder, parts.hidden, parts.layers, parts.dropout),
             parts.feature_dropout,
             self._named_features(parts.beside, graph) if parts.beside else None,
+            parts.jumps,
         )
 
     def _named_features(self, name: str, graph: Graph) -> nn.Module:
@@ -101,24 +136,65 @@ class _Composed:
 class LinkModel(_Composed, NeuralLinkPredictor):
     """Its keywords are `decoder`, and those of `Parts` and `LinkTraining`."""
 
-    def __init__(self, decoder: str = "product", **params: Any) -> None:
-        if decoder not in DECODERS:
-            raise ValueError(f"No decoder '{decoder}': use one of {', '.join(DECODERS)}.")
-        self.decoder = decoder
-        defaults = {"hidden": 128, "layers": 1, "input_dropout": 0.7, "feature_dropout": 0.3, "dropout": 0.05}
-        super().__init__(**self._take_parts(defaults | params))
+    per_edge_defaults: ClassVar[dict[str, Any]] = {
+        "decoder": "product",
+        "hidden": 128,
+        "layers": 1,
+        "input_dropout": 0.7,
+        "feature_dropout": 0.3,
+        "dropout": 0.05,
+    }
+
+    def __init__(self, decoder: str | None = None, **params: Any) -> None:
+        self._given = params | ({"decoder": decoder} if decoder else {})
+        self._configure(self.per_edge_defaults)
+
+    def _configure(self, left_out: dict[str, Any]) -> None:
+        params = left_out | self._given
+        self.decoder = params.pop("decoder")
+        if self.decoder not in ("cosine", *DECODERS):
+            raise ValueError(f"No decoder '{self.decoder}': use one of cosine, {', '.join(DECODERS)}.")
+        self.settings = LinkTraining(**self._take_parts(params))
+
+    def fit(self, graph: Graph, valid: LabelledPairs, context: Context) -> None:
+        shares = self._shares_negatives(graph, context)
+        self._configure(
+            defaults.for_shared_negatives(graph, self.parts.reads_words) if shares else self.per_edge_defaults
+        )
+        super().fit(graph, valid, context)
+
+    def _shares_negatives(self, graph: Graph, context: Context) -> bool:
+        if "negatives" in self._given:
+            return self._given["negatives"] == "shared"
+        # NCNC reads its own logits as chances, and a network that a subclass builds has no node vectors to rank.
+        able = self.decoder != "ncnc" and type(self).build is LinkModel.build
+        return able and not defaults.is_small_and_standard(graph, context)
 
     def build_decoder(self) -> PairDecoder:
+        if self.decoder == "cosine":
+            return self._cosine()
         return DECODERS[self.decoder](self.parts.width, self.parts.dropout)
 
     def build(self, graph: Graph, context: Context) -> LinkNetwork:
-        return EncoderDecoder(self.build_vectors(graph, context), self.build_decoder())
+        vectors, decoder = self.build_vectors(graph, context), self.build_decoder()
+        if self.settings.negatives == "shared":
+            start_from_similarity(vectors, graph)
+            decoder = decoder if isinstance(decoder, CosineDecoder) else self._cosine(decoder)
+        elif self.parts.jumps and not isinstance(decoder, CosineDecoder):
+            raise ValueError('`jump` needs `decoder = "cosine"` or `negatives = "shared"`.')
+        return EncoderDecoder(vectors, decoder)
+
+    def _cosine(self, correction: PairDecoder | None = None) -> CosineDecoder:
+        parts = self.parts
+        blocks = parts.whole_width // parts.hidden
+        return CosineDecoder(parts.whole_width, blocks, parts.encoder != "none", correction, parts.width)
 
 
 class NCN(LinkModel):
+    per_edge_defaults = LinkModel.per_edge_defaults | {"hidden": 256}
+
     def __init__(self, **params: Any) -> None:
-        defaults: dict[str, Any] = {"decoder": "ncn", "encoder": "propagate", "hidden": 256}
-        super().__init__(**defaults | params)
+        super().__init__(**{"decoder": "ncn", "encoder": "propagate"} | params)
 
 
 class NCNC(NCN):
@@ -135,7 +211,13 @@ class NodeModel(_Composed, NeuralNodeClassifier):
 
     def __init__(self, **params: Any) -> None:
         super().__init__(**self._take_parts(params))
+        self._given = params
+
+    def fit(self, graph: Graph, train: LabelledNodes, valid: LabelledNodes, context: Context) -> None:
+        left_out = defaults.for_nodes(graph, train, context, self.parts.reads_words, self.parts.encoder != "none")
+        self.settings = NodeTraining(**self._take_parts(left_out | self._given))
+        super().fit(graph, train, valid, context)
 
     def build(self, graph: Graph, num_classes: int, context: Context) -> NodeNetwork:
-        head = nn.Sequential(nn.ReLU(), Dropout(self.parts.dropout), Linear(self.parts.width, num_classes))
+        head = nn.Sequential(nn.ReLU(), Dropout(self.parts.dropout), Linear(self.parts.whole_width, num_classes))
         return NodeNetwork(self.build_vectors(graph, context), head)

@@ -5,6 +5,7 @@ What they learn of the words or embeddings is fixed on the graph that they are b
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
@@ -16,6 +17,10 @@ from tagboard.contract import WORD_COLUMNS, Graph
 from tagboard.models.layers import Dropout, Linear, for_training
 from tagboard.models.sparse import SparseMatrix, keep_entries, row_of_entries, with_values
 from tagboard.models.view import GraphView
+
+WORD_FEATURES = ("words", "tfidf")
+START_LENGTH = 4.0
+"""Of a text's vector in `start_from_similarity`: long enough to outlast the first noisy steps."""
 
 
 class WordFeatures(nn.Module):
@@ -50,6 +55,17 @@ class WordFeatures(nn.Module):
         shape = (graph.num_nodes, len(self.weight))
         return csr_array((values.astype(np.float32), positions, chosen.indptr), shape)
 
+    def start_from_similarity(self, graph: Graph) -> None:
+        """Sets the map to latent semantic analysis, so that cosines start near those of TF-IDF."""
+        x = self.inputs(graph)
+        idf = np.log((2 + x.shape[0]) / (1 + np.bincount(x.indices, minlength=x.shape[1]))).astype(np.float32)
+        idf /= idf.mean()
+        weights = (
+            START_LENGTH * idf[:, None] * _main_directions(with_values(x, x.data * idf[x.indices]), len(self.bias))
+        )
+        self.weight.data[:, : weights.shape[1]] = torch.from_numpy(weights)
+        self.bias.data[: weights.shape[1]] = torch.from_numpy(-x.mean(0, dtype=np.float32) @ weights)
+
     def forward(self, view: GraphView, endpoints: NDArray | None = None) -> Tensor:
         x = view.cached(self, lambda: SparseMatrix(self.inputs(view.graph)))
         if self.training and self.dropout:
@@ -69,6 +85,9 @@ class DenseFeatures(nn.Module):
         self.length = float(np.sqrt(vectors.var(0).sum())) or 1.0
         self.dropout, self.linear = Dropout(dropout), Linear(vectors.shape[1], width)
 
+    def start_from_similarity(self, graph: Graph) -> None:
+        project_on_main_directions(self.linear, self._inputs(GraphView(graph)).numpy())
+
     def forward(self, view: GraphView, endpoints: NDArray | None = None) -> Tensor:
         x = view.cached(self, lambda: self._inputs(view))
         if self.training:
@@ -76,15 +95,44 @@ class DenseFeatures(nn.Module):
         return self.linear(x).float()
 
     def _inputs(self, view: GraphView) -> Tensor:
-        centred = torch.from_numpy(self.read(view.graph) - self.centre)
-        return centred.to(view.device, torch.float32).div_(self.length)
+        centred = (self.read(view.graph) - self.centre).astype(np.float32, copy=False)
+        return torch.from_numpy(centred).to(view.device).div_(self.length)
+
+
+def start_from_similarity(module: nn.Module, graph: Graph) -> None:
+    """Has the features inside a module start as the map that best keeps the texts' cosines, if they know how."""
+    if start := getattr(module, "start_from_similarity", None):
+        start(graph)
+    else:
+        for child in module.children():
+            start_from_similarity(child, graph)
+
+
+def project_on_main_directions(linear: nn.Linear, x: NDArray) -> None:
+    """Sets the map to a principal component analysis of the centred rows x, which keeps their cosines best."""
+    directions = _main_directions(x, linear.out_features)
+    length = float(np.sqrt(x.var(0).sum())) or 1.0
+    linear.weight.data[: directions.shape[1]] = torch.from_numpy(START_LENGTH / length * directions.T)
+    nn.init.zeros_(linear.bias)
+
+
+def _embeddings(name: str, graph: Graph) -> NDArray:
+    return graph.embeddings[name]
+
+
+def _main_directions(x: csr_array | NDArray, count: int) -> NDArray:
+    """Up to `count` orthonormal columns that span most of the rows of x, by subspace iteration."""
+    basis = torch.randn(x.shape[1], count)
+    for _ in range(2):
+        basis = torch.linalg.qr(torch.from_numpy(x.T @ (x @ basis.numpy()))).Q.contiguous()
+    return basis.numpy()
 
 
 def make_features(name: str, graph: Graph, width: int, dropout: float = 0.0, max_words: int = 4096) -> nn.Module:
     """The features called `words`, `tfidf` or `word2vec`, or those of the declared encoder with that name."""
     if name in graph.embeddings:
-        return DenseFeatures(graph, width, dropout, read=lambda given: given.embeddings[name])
-    if name in ("words", "tfidf"):
+        return DenseFeatures(graph, width, dropout, read=partial(_embeddings, name))
+    if name in WORD_FEATURES:
         return WordFeatures(graph, width, dropout, max_words=max_words, idf=name == "tfidf")
     if name == "word2vec":
         from tagboard.models.word2vec import MeanWordVectors

@@ -1,6 +1,7 @@
 """Dense layers that are several times faster than torch's own on a CPU, and the same elsewhere."""
 
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -44,6 +45,9 @@ class Dropout(nn.Dropout):
             raise ValueError(f"A dropout rate must be at least 0 and below 1, not {p}.")
         super().__init__(p)
         self._draw = torch.empty(0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_draw": torch.empty(0)}
 
     def forward(self, x: Tensor) -> Tensor:
         if not (self.training and self.p):

@@ -1,8 +1,7 @@
 """The training loop and the chunked scoring of every neural link predictor."""
 
-import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,28 +11,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from tagboard.contract import Context, Graph, LabelledPairs
-from tagboard.models.training import Training, train
+from tagboard.models.link_steps import LinkTraining, Step, draw_negatives, edge_steps, new_node_steps
+from tagboard.models.training import train
 from tagboard.models.view import GraphView
-
-MIN_BATCHES = 4
-MAX_DEFAULT_BATCH = 65_536
-
-
-@dataclass(frozen=True)
-class LinkTraining(Training):
-    epochs: int = 128
-    patience: int = 48
-    """Long, because a link model's validation score often stalls for dozens of epochs before it rises."""
-    check_every: int = 2
-    averaging: float = 0.9
-    batch_size: int | None = None
-    """Edges per step. By default a quarter of them, up to 65,536."""
-    steps: int | None = None
-    """The most steps in an epoch. By default four, or one pass over the edges if `batch_size` is given."""
-    negatives: int = 1
-    """Fresh non-edges per edge."""
-    hide_edges: bool = True
-    """Hide a batch's edges from the network while it predicts them."""
 
 
 class LinkNetwork(nn.Module):
@@ -53,6 +33,10 @@ class LinkNetwork(nn.Module):
     def loss(self, view: GraphView, state: Any, pairs: NDArray, labels: Tensor) -> Tensor:
         return functional.binary_cross_entropy_with_logits(self.decode(view, state, pairs), labels)
 
+    def ranking_loss(self, state: Any, step: Step, rivals: NDArray) -> Tensor:
+        """Takes the place of `loss` where negatives are shared."""
+        raise ValueError(f"{type(self).__name__} cannot share negatives: set `negatives` to a number.")
+
 
 class NeuralLinkPredictor:
     """A `LinkPredictor` around the network that `build` makes. Its keywords are those of `LinkTraining`."""
@@ -66,22 +50,34 @@ class NeuralLinkPredictor:
     def fit(self, graph: Graph, valid: LabelledPairs, context: Context) -> None:
         self.device = context.device
         self.network = self.build(graph, context).to(self.device)
+        self.history = self._train(graph, valid, context, self.settings)
+
+    def _train(self, graph: Graph, valid: LabelledPairs, context: Context, settings: LinkTraining) -> list[float]:
         view, random = GraphView(graph, self.device), np.random.default_rng(context.seed)
+        steps = partial(edge_steps, view, settings, random)
+        if context.setting == "new-nodes":
+            old = np.ones(graph.num_nodes, bool)
+            old[valid.pairs[:, 0]] = False
+            steps = partial(new_node_steps, view, settings, random, old)
 
         def losses() -> Iterator[Tensor]:
-            for edges in batches(graph.edges, self.settings, random):
-                seen = view.without(edges) if self.settings.hide_edges else view
-                pairs = np.concatenate([edges, draw_negatives(graph, edges, self.settings.negatives, random)])
-                labels = view.tensor(np.arange(len(pairs)) < len(edges)).float()
-                endpoints = np.flatnonzero(np.bincount(pairs.ravel()))
-                yield self.network.loss(seen, self.network.encode(seen, endpoints), pairs, labels)
+            return (self._loss(step, settings, random) for step in steps())
 
         check_pairs, check_labels = checking_pairs(valid, random)
 
         def validate() -> float:
             return -mean_log_rank(self._score(view, check_pairs), check_labels)
 
-        self.history = train(self.network, losses, validate, self.settings)
+        return train(self.network, losses, validate, settings)
+
+    def _loss(self, step: Step, settings: LinkTraining, random: np.random.Generator) -> Tensor:
+        network, view, edges = self.network, step.view, step.edges
+        if settings.negatives == "shared":
+            rivals = step.draw_rivals(settings.rivals, random)
+            return network.ranking_loss(network.encode(view, _distinct(np.append(edges, rivals))), step, rivals)
+        pairs = np.concatenate([edges, draw_negatives(view.graph, edges, settings.negatives, random, step.candidates)])
+        labels = view.tensor(np.arange(len(pairs)) < len(edges)).float()
+        return network.loss(view, network.encode(view, _distinct(pairs)), pairs, labels)
 
     def score(self, graph: Graph, pairs: NDArray) -> NDArray:
         return self._score(GraphView(graph, self.device), pairs)
@@ -93,35 +89,14 @@ class NeuralLinkPredictor:
         return logits.float().cpu().numpy()
 
 
+def _distinct(nodes: NDArray) -> NDArray:
+    return np.flatnonzero(np.bincount(nodes.ravel()))
+
+
 def in_chunks(work: Callable[[slice], Tensor], count: int, size: int) -> Tensor:
     """Joins what `work` returns for consecutive slices of `count` rows."""
     parts = [work(slice(start, start + size)) for start in range(0, count, size)]
     return torch.cat(parts) if parts else torch.empty(0)
-
-
-def batches(edges: NDArray, settings: LinkTraining, random: np.random.Generator) -> list[NDArray]:
-    """One epoch's batches. By default their number is fixed, because a step propagates over every edge."""
-    if not len(edges):
-        raise ValueError("The graph has no edges to learn from.")
-    quarter = math.ceil(len(edges) / MIN_BATCHES)
-    size = settings.batch_size or min(quarter, MAX_DEFAULT_BATCH)
-    if settings.hide_edges:
-        size = min(size, quarter)  # else too little of a small graph is left to pass messages on
-    steps = settings.steps or (len(edges) if settings.batch_size else MIN_BATCHES)
-    chosen = random.choice(len(edges), min(len(edges), steps * size), replace=False)
-    return np.array_split(edges[chosen], math.ceil(len(chosen) / size))
-
-
-def draw_negatives(graph: Graph, edges: NDArray, per_edge: int, random: np.random.Generator) -> NDArray:
-    """Each edge `per_edge` times with a random end replaced, less the results that are edges or self-pairs.
-
-    Wholly uniform pairs would teach that a high degree at either end makes a link, which ranks badly.
-    """
-    count = len(edges) * per_edge
-    first = edges[np.arange(count) // per_edge, random.integers(2, size=count)]
-    second = random.integers(graph.num_nodes, size=count)
-    pairs = np.stack([first, second], axis=1)
-    return pairs[(first != second) & (graph.adjacency[first, second] == 0)]
 
 
 def checking_pairs(valid: LabelledPairs, random: np.random.Generator) -> tuple[NDArray, NDArray]:

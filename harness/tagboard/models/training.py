@@ -17,7 +17,7 @@ class Training:
     """A module with a `learning_rate` attribute of its own trains at that rate instead."""
     weight_decay: float = 0.0
     patience: int = 20
-    """Stop after this many epochs with no better validation score."""
+    """Stop after this many epochs with no better validation score. None counts while a module has `warm_up` left."""
     check_every: int = 1
     """Epochs between two validations."""
     averaging: float = 0.0
@@ -36,8 +36,11 @@ def train(
     average = _MovingAverage([weight for group in groups for weight in group["params"]], settings.averaging)
     history: list[float] = []
     best_epoch, best_score, best_state = 0, -math.inf, _state(network)
+    last_warm_up_epoch = 0
     for epoch in range(1, settings.epochs + 1):
         network.train()
+        if any(getattr(module, "warm_up", 0) for module in network.modules()):
+            last_warm_up_epoch = epoch
         for loss in losses():
             if not math.isfinite(loss.item()):
                 raise FloatingPointError(f"The loss is {loss.item()} in epoch {epoch}: lower `learning_rate`.")
@@ -52,7 +55,7 @@ def train(
             history.append(validate())
             if history[-1] >= best_score:
                 best_epoch, best_score, best_state = epoch, history[-1], _state(network)
-        if epoch - best_epoch >= max(settings.patience, 1):
+        if epoch - max(best_epoch, last_warm_up_epoch) >= max(settings.patience, 1):
             break
     network.load_state_dict(best_state, strict=False)
     network.eval()

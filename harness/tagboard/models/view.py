@@ -35,11 +35,20 @@ class GraphView:
         return self._cache[key]
 
     def tensor(self, array: ArrayLike) -> Tensor:
-        return torch.tensor(array, device=self.device)
+        """On the device, and never float64, which Apple's GPUs lack."""
+        values = np.asarray(array)
+        return torch.tensor(values.astype(np.float32) if values.dtype == np.float64 else values, device=self.device)
 
     @cached_property
     def adjacency(self) -> csr_array:
         return self.graph.adjacency
+
+    @cached_property
+    def visible(self) -> Graph:
+        """The graph without the hidden edges, for code that takes a `Graph`."""
+        if self.adjacency is self.graph.adjacency:
+            return self.graph
+        return self.graph.with_edges(np.stack(self.adjacency.nonzero(), 1))
 
     @cached_property
     def degrees(self) -> NDArray:

@@ -63,10 +63,10 @@ def test_the_last_block_and_the_gnn_both_receive_gradients(graph, folder, common
         assert not torch.equal(weight, pretrained[name]) or name == "output_norm.bias", name  # centring cancels it
 
     network, view = model.network.train(), GraphView(graph)
-    network.proximity.weight.data.zero_()  # so the only way to the block is through the GNN
+    network.decoder.proximity.weight.data.zero_()  # so the only way to the block is through the GNN
     labels = torch.tensor([1.0, 1, 1, 0, 0, 0])
     network.loss(view, network.encode(view, np.unique(PAIRS)), PAIRS, labels).backward()
-    assert list(network.graph_encoder.parameters())
+    assert list(network.embed.encoder.parameters())
     for name, weight in network.named_parameters():
         assert weight.grad.abs().max() > 0, name
 
@@ -94,7 +94,7 @@ def test_a_shift_of_all_outputs_does_not_set_fresh_rows_apart(graph, folder):
 def test_hard_common_neighbours_are_a_thresholded_count(graph, folder):
     network = fitted(LMGJoint(**QUICK, common="hard", threshold=1), graph, folder).network
     pairs = np.array([[0, 30], [0, 4], [0, 3]])  # no, one and two common neighbours
-    term = network._common(GraphView(graph), None, pairs)
+    term = network.decoder._common(GraphView(graph), None, pairs)
     assert (term != 0).any(1).tolist() == [False, False, True]
 
 

@@ -21,7 +21,7 @@ class _Prepared(NamedTuple):
 class SketchDecoder(PairDecoder):
     """One branch for the distance counts, one for y_u ⊙ y_v, and a linear layer that joins them.
 
-    As published, the sketches are made once per graph and so hold the training edges themselves.
+    As published, the sketches are made once per graph and hold the training edges, unless a step hides some.
     """
 
     def __init__(self, width: int, dropout: float = 0.0, hops: int = 2) -> None:
@@ -34,6 +34,8 @@ class SketchDecoder(PairDecoder):
         self.from_structure, self.from_features = Linear(len(self.columns), 1), Linear(width, 1, bias=False)
 
     def prepare(self, view: GraphView, h: Tensor) -> _Prepared:
+        if view.visible is not view.graph:
+            return _Prepared(h, Sketches(view.visible, self.hops))
         return _Prepared(h, view.cached(self, lambda: Sketches(view.graph, self.hops)))
 
     def decode(self, view: GraphView, state: _Prepared, pairs: NDArray) -> Tensor:
@@ -52,7 +54,7 @@ class BUDDY(LinkModel):
 
     def __init__(self, hops: int = 2, **params: Any) -> None:
         defaults: dict[str, Any] = {"encoder": "propagate", "layers": 1, "dropout": 0.5, "hide_edges": False}
-        super().__init__(**defaults | params)
+        super().__init__(**defaults | {"negatives": 1} | params)
         self.hops = hops
 
     def build_decoder(self) -> PairDecoder:

@@ -12,7 +12,8 @@ from torch import Tensor, nn
 from tagboard.contract import Context, Graph
 from tagboard.models.features import make_features
 from tagboard.models.layers import MLP, Linear
-from tagboard.models.link_loop import LinkNetwork, NeuralLinkPredictor, draw_negatives
+from tagboard.models.link_loop import LinkNetwork, NeuralLinkPredictor
+from tagboard.models.link_steps import draw_negatives
 from tagboard.models.sparse import SparseMatrix, gather
 from tagboard.models.structure.compiled import compiled
 from tagboard.models.structure.subgraphs import Subgraphs, enclosing_subgraphs
@@ -50,7 +51,7 @@ class SubgraphNetwork(LinkNetwork):
         return self.features(view, endpoints)
 
     def decode(self, view: GraphView, state: Tensor, pairs: NDArray) -> Tensor:
-        subgraphs = self.extract(view.graph, pairs)
+        subgraphs = self.extract(view.visible, pairs)
         spread = SparseMatrix(subgraphs.adjacency, symmetric=True)
         x = gather(state, subgraphs.nodes).add_(gather(self.labels, subgraphs.labels.clip(max=LABELS - 1)))
         outputs: list[Tensor] = []

@@ -1,12 +1,17 @@
 """Text vectors from an encoder that is being trained, kept in a table so that a step encodes few texts."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn import functional
 
 from tagboard.contract import Graph
-from tagboard.models.layers import for_training
+from tagboard.models.features import WordFeatures, project_on_main_directions
+from tagboard.models.layers import Dropout, Linear, for_training
 from tagboard.models.tuning.last_block import LastBlock
 from tagboard.models.tuning.open_encoder import OpenEncoder
 from tagboard.models.view import GraphView
@@ -33,8 +38,11 @@ class TunedVectors(nn.Module):
         self.scale = outputs.var(0, correction=0).mean().sqrt().item() or 1.0
         self.table = outputs.sub_(self.centre).div_(self.scale)
 
-    def finish(self) -> None:
-        """Forgets the training graph: every later answer encodes the texts that it is given."""
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """The encoder trains within. Then it forgets the training graph, and encodes the texts that it is given."""
+        self.open = True
+        yield
         self.training_graph, self.table = None, torch.empty(0)
 
     def refresh(self, view: GraphView, nodes: NDArray) -> None:
@@ -70,3 +78,35 @@ class TunedVectors(nn.Module):
     def _encode_all(self, view: GraphView, nodes: NDArray) -> Tensor:
         starts = range(0, len(nodes), _TEXTS_AT_ONCE)
         return torch.cat([self.encoder(view.graph, nodes[start : start + _TEXTS_AT_ONCE]) for start in starts])
+
+
+class WordVectors(nn.Module):
+    """Stands in for `TunedVectors` in an entry's graph half: a learned map of word counts, at unit variance."""
+
+    def __init__(self, graph: Graph, words: WordFeatures) -> None:
+        super().__init__()
+        self.words, self.width = words, len(words.bias)
+        words.start_from_similarity(graph)
+
+    def forward(self, view: GraphView, endpoints: NDArray | None = None) -> Tensor:
+        return functional.rms_norm(self.words(view, endpoints), [self.width], eps=1e-8)
+
+
+class Projected(nn.Module):
+    """A linear map of the text vectors."""
+
+    def __init__(self, vectors: TunedVectors | WordVectors, width: int, dropout: float) -> None:
+        super().__init__()
+        self.vectors, self.dropout, self.linear = vectors, Dropout(dropout), Linear(vectors.width, width)
+        self.scale = 1.0
+
+    @torch.no_grad()
+    def start_from_similarity(self, graph: Graph) -> None:
+        self.scale = self.vectors.width**-0.5
+        project_on_main_directions(self.linear, self.scale * self.vectors.eval()(GraphView(graph)).cpu().numpy())
+
+    def forward(self, view: GraphView, endpoints: NDArray | None = None) -> Tensor:
+        return self.project(self.vectors(view, endpoints))
+
+    def project(self, x: Tensor) -> Tensor:
+        return self.scale * self.linear(self.dropout(x)).float()

@@ -1,36 +1,23 @@
 """A fine-tuned encoder as the features of any graph encoder and pair decoder."""
 
+import math
+from contextlib import nullcontext
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from torch import Tensor, nn
 
 from tagboard.checkpoint import Checkpoint
 from tagboard.contract import Context, Graph, LabelledPairs
 from tagboard.models.composed import LinkModel
-from tagboard.models.layers import Dropout, Linear
-from tagboard.models.link_loop import LinkNetwork
-from tagboard.models.tuning.features import TunedVectors
+from tagboard.models.tuning.features import Projected, TunedVectors, WordVectors
 from tagboard.models.tuning.last_block import LastBlock
 from tagboard.models.tuning.open_encoder import OpenEncoder
 from tagboard.models.view import GraphView
 
-_HOPS_IN_DECODER = {"product": 0, "ncn": 1, "ncnc": 1, "neognn": 0}
-_DEFAULTS: dict[str, Any] = {
-    "features": "text",
-    "encoder": "none",
-    "layers": 1,
-    "hidden": 256,
-    "input_dropout": 0.3,
-    "feature_dropout": 0.3,
-    "dropout": 0.05,
-    "negatives": 4,
-    "learning_rate": 0.003,
-    "averaging": 0.8,
-    "check_every": 4,
-}
+_HOPS_IN_DECODER = {"cosine": 0, "product": 0, "ncn": 1, "ncnc": 1, "neognn": 0}
+MIN_TUNING_STEPS, MAX_TUNING_STEPS = 4, 64
 
 
 @dataclass(frozen=True)
@@ -40,8 +27,8 @@ class Tuning:
     blocks: int | Literal["all"] = 1
     """How many of the encoder's top blocks train."""
     tuning_epochs: int = 3
-    tuning_steps: int = 4
-    """The most steps in an epoch."""
+    tuning_steps: int | None = None
+    """The most steps in an epoch. By default enough for half of the edges, from 4 to 64."""
     tuning_batch_size: int = 512
     tuning_patience: int = 2
     encoder_learning_rate: float = 1e-4
@@ -61,41 +48,48 @@ class FineTuned(LinkModel):
     """Its keywords are those of `Tuning` and `LinkModel`; `features` names the encoder.
 
     `LinkModel`'s loop runs twice: first on the pretrained encoder's vectors, so that a random head's
-    gradients never reach the encoder, and then with the encoder open.
+    gradients never reach the encoder, and then with the encoder open. With `features = "words"`, a map of the word
+    counts takes the encoder's place in both stages: that is an entry's graph half.
     """
+
+    per_edge_defaults = LinkModel.per_edge_defaults | {
+        "hidden": 256,
+        "input_dropout": 0.3,
+        "negatives": 4,
+        "averaging": 0.8,
+        "check_every": 4,
+    }
 
     def __init__(self, **params: Any) -> None:
         names = {field.name for field in fields(Tuning)}
         self.tuning = Tuning(**{name: params.pop(name) for name in names & params.keys()})
-        super().__init__(**_DEFAULTS | params)
+        super().__init__(**{"features": "text", "encoder": "none"} | params)
 
     def fit(self, graph: Graph, valid: LabelledPairs, context: Context) -> None:
-        tuning, warm_up = self.tuning, self.settings
-        view = GraphView(graph, context.device)
-        self.vectors = TunedVectors(self._load_encoder(graph, context), view, tuning.encoder_learning_rate)
         super().fit(graph, valid, context)
-        self.vectors.open, self.warm_up_history = True, self.history
-        self.settings = replace(
-            warm_up,
+        tuning, self.warm_up_history = self.tuning, self.history
+        half_a_pass = math.ceil(len(graph.edges) / tuning.tuning_batch_size / 2)
+        settings = replace(
+            self.settings,
             epochs=tuning.tuning_epochs,
-            steps=tuning.tuning_steps,
+            steps=tuning.tuning_steps or min(max(half_a_pass, MIN_TUNING_STEPS), MAX_TUNING_STEPS),
             batch_size=tuning.tuning_batch_size,
             patience=tuning.tuning_patience,
             learning_rate=tuning.head_learning_rate,
             check_every=1,
         )
-        super().fit(graph, valid, context)
-        self.settings = warm_up
-        self.vectors.finish()
+        with self.vectors.opened() if isinstance(self.vectors, TunedVectors) else nullcontext():
+            self.history = self._train(graph, valid, context, settings)
 
-    def build(self, graph: Graph, context: Context) -> LinkNetwork:
-        return self.network if self.vectors.open else self.build_network(graph, context)
-
-    def build_network(self, graph: Graph, context: Context) -> LinkNetwork:
-        return super().build(graph, context)
-
-    def build_features(self, graph: Graph, context: Context) -> nn.Module:
-        return _Projected(self.vectors, self.parts.hidden, self.parts.input_dropout)
+    def build_features(self, graph: Graph, context: Context) -> Projected:
+        parts = self.parts
+        self.vectors: TunedVectors | WordVectors
+        if parts.reads_words and parts.features not in context.model_paths:
+            self.vectors = WordVectors(graph, super().build_features(graph, context))
+        else:
+            view = GraphView(graph, context.device)
+            self.vectors = TunedVectors(self._load_encoder(graph, context), view, self.tuning.encoder_learning_rate)
+        return Projected(self.vectors, parts.hidden, parts.input_dropout)
 
     @property
     def reach(self) -> int:
@@ -103,10 +97,11 @@ class FineTuned(LinkModel):
         return (0 if self.parts.encoder == "none" else self.parts.layers) + _HOPS_IN_DECODER[self.decoder]
 
     def _score(self, view: GraphView, pairs: NDArray) -> NDArray:
-        read = np.bincount(np.ravel(pairs), minlength=view.graph.num_nodes) > 0
-        for _ in range(self.reach):
-            read |= view.adjacency @ read > 0
-        self.vectors.refresh(view, np.flatnonzero(read))
+        if isinstance(self.vectors, TunedVectors):
+            read = np.bincount(np.ravel(pairs), minlength=view.graph.num_nodes) > 0
+            for _ in range(self.reach):
+                read |= view.adjacency @ read > 0
+            self.vectors.refresh(view, np.flatnonzero(read))
         return super()._score(view, pairs)
 
     def _load_encoder(self, graph: Graph, context: Context) -> LastBlock | OpenEncoder:
@@ -116,12 +111,3 @@ class FineTuned(LinkModel):
             return LastBlock(folder, name, tuning.encoder_dropout)
         blocks = None if tuning.blocks == "all" else tuning.blocks
         return OpenEncoder(folder, blocks, tuning.prefix, tuning.max_tokens)
-
-
-class _Projected(nn.Module):
-    def __init__(self, vectors: TunedVectors, width: int, dropout: float) -> None:
-        super().__init__()
-        self.vectors, self.dropout, self.linear = vectors, Dropout(dropout), Linear(vectors.width, width)
-
-    def forward(self, view: GraphView, endpoints: NDArray | None = None) -> Tensor:
-        return self.linear(self.dropout(self.vectors(view, endpoints))).float()
