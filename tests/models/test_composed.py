@@ -39,7 +39,8 @@ def test_a_node_model_learns_and_answers_from_the_graph_it_is_handed(parts):
     graph = communities(seed=1)
     answers = model.classify(graph, nodes, train)
     assert (answers.argmax(1) == nodes % 4).mean() > 0.95
-    assert np.allclose(model.classify(graph.with_edges([]), nodes, train), answers) == (parts["encoder"] == "none")
+    edgeless = model.classify(graph.with_edges([]), nodes, train)
+    assert np.allclose(edgeless, answers, atol=0) == (parts["encoder"] == "none")
     assert not np.allclose(model.classify(without_text(graph), nodes, train), answers)
 
 

@@ -15,7 +15,7 @@ MANY_WORDS = 16_384
 
 
 def is_small_and_standard(graph: Graph, context: Context) -> bool:
-    """There the papers' own recipes do about as well, and published results rest on them."""
+    """There a model keeps its paper's recipe, so that its score can be set beside the paper's."""
     return context.setting == "standard" and len(graph.edges) <= SMALL_GRAPH_EDGES
 
 

@@ -4,8 +4,6 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from support.encoders import graph_with_states, some_texts, tiny_model
-from tagboard.contract import TokenStates
-from tagboard.models.tuning.attention import attend, attend_padded
 from tagboard.models.tuning.last_block import LastBlock
 
 
@@ -35,19 +33,3 @@ def test_outputs_and_gradients_equal_transformers(tmp_path, kind):
 
     block.exact = False
     assert torch.cosine_similarity(block(graph, nodes), theirs).min() > 0.999
-
-
-def test_the_kernel_equals_padded_attention_on_texts_of_several_tiles():
-    random, lengths = np.random.default_rng(0), np.array([1, 61, 62, 200])
-    block = random.normal(size=(lengths.sum(), 1024)).astype(np.float16)
-    states = TokenStates([block], np.zeros(4, np.int64), lengths.cumsum() - lengths, lengths)
-    queries, bias, nodes = (
-        (torch.randn(5, 16, 1024) / 16).requires_grad_(),
-        torch.randn(16, 256),
-        np.array([3, 0, 2, 1, 3]),
-    )
-    ours, padded = (each(queries, states, nodes, bias) for each in (attend, attend_padded))
-    torch.testing.assert_close(ours, padded, atol=1e-4, rtol=1e-4)
-    direction = torch.randn_like(ours)
-    gradients = (torch.autograd.grad(each, queries, direction) for each in (ours, padded))
-    torch.testing.assert_close(*gradients, atol=2e-3, rtol=1e-3)

@@ -3,17 +3,19 @@
 import math
 from pathlib import Path
 
+import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
 
 from tagboard.checkpoint import Checkpoint
-from tagboard.contract import Graph
+from tagboard.contract import Graph, TokenStates
 from tagboard.models.layers import Dropout, Linear, for_training
-from tagboard.models.tuning.attention import attend
+from tagboard.models.sparse import gather
 
-_TEXTS_AT_ONCE = 128  # their queries, [texts, heads, width], should stay in the processor's cache
+_TEXTS_AT_ONCE = 32  # their token states should stay in the processor's cache
 
 
 class LastBlock(nn.Module):
@@ -48,12 +50,14 @@ class LastBlock(nn.Module):
         x = torch.from_numpy(states.first(nodes)).to(self.key.weight.device).float()
         queries = self.query(self._cheap(x)) / math.sqrt(self.width // self.heads)
         keys, values = (self._cheap(each.weight).view(self.heads, -1, self.width) for each in (self.key, self.value))
-        attended = []
-        for number, some in enumerate(queries.unflatten(1, (self.heads, -1)).split(_TEXTS_AT_ONCE)):
-            folded = _by_head(some, keys, torch.float32)
-            sums = attend(folded, states, nodes[number * _TEXTS_AT_ONCE :][: len(some)], self.position_bias)
+        by_length, attended = np.argsort(states.lengths[nodes], kind="stable"), []  # so that little is padding
+        folded = gather(queries, by_length).to(keys.dtype).unflatten(1, (self.heads, -1))
+        for number, some in enumerate(folded.split(_TEXTS_AT_ONCE)):
+            own = nodes[by_length[number * _TEXTS_AT_ONCE :][: len(some)]]
+            sums = _attend(_by_head(some, keys, torch.float32), states, own, self.position_bias)
             attended.append(_by_head(sums.to(values.dtype), values.mT, values.dtype).flatten(1))
-        mixed = self.mix(torch.cat(attended) + self._cheap(self.value.bias))
+        in_order = gather(torch.cat(attended), by_length.argsort()).to(values.dtype)
+        mixed = self.mix(in_order + self._cheap(self.value.bias))
         x = self.attention_norm(x + self.dropout(mixed))
         return self.output_norm(x + self.dropout(self.contract(functional.gelu(self.expand(self._cheap(x))))))
 
@@ -64,3 +68,13 @@ class LastBlock(nn.Module):
 def _by_head(x: Tensor, weights: Tensor, dtype: torch.dtype) -> Tensor:
     """[B, heads, a] × [heads, a, b] -> [B, heads, b]."""
     return (x.transpose(0, 1) @ weights).transpose(0, 1).to(dtype, memory_format=torch.contiguous_format)
+
+
+def _attend(queries: Tensor, states: TokenStates, nodes: NDArray, bias: Tensor | None) -> Tensor:
+    """softmax(q Hᵀ + bias) H, for queries [B, heads, width], each node's states H, and bias [heads, T]."""
+    tokens = (
+        pad_sequence([torch.from_numpy(states[node]) for node in nodes], batch_first=True).to(queries.device).float()
+    )
+    is_padding = torch.from_numpy(np.arange(tokens.shape[1]) >= states.lengths[nodes, None]).to(queries.device)
+    scores = queries @ tokens.mT + (0 if bias is None else bias[:, : tokens.shape[1]])
+    return scores.masked_fill(is_padding[:, None], -torch.inf).softmax(-1) @ tokens
