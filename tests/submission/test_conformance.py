@@ -121,7 +121,7 @@ def test_a_graph_half_that_reads_the_encoder_fails(tmp_path, monkeypatch):
     manifest.write_text(manifest.read_text().replace('{ features = "words" }', "{ hops = 2 }"))
     found = failures(folder)
     assert list(found) == ["ablations"]
-    assert "A graph half gets no encoder" in found["ablations"]
+    assert "A graph half gets no pretrained model" in found["ablations"]
 
 
 def test_a_new_entry_passes_and_one_failure_fails_the_command(cli, tmp_path):

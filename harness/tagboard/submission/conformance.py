@@ -135,8 +135,13 @@ def _check_setting(trial: Trial, halves: list[Trial]) -> Iterator[Verdict]:
             judged_halves = [beside.submit(_check_half, half) for half in halves]
             if halves:
                 checks["ablations"] = lambda trial: [each.result() for each in judged_halves]
+            outcomes: dict[str, str] = {}
             for name, check in checks.items():
+                if name == "batch-hints" and outcomes["empty-and-isolated"] == "failed":  # it asks about such nodes
+                    yield Verdict(name, setting, "skipped", "It needs 'empty-and-isolated' to pass.")
+                    continue
                 yield (verdict := _judge(name, setting, partial(check, trial)))
+                outcomes[name] = verdict.outcome
                 trial.takes_other_nodes &= (name, verdict.outcome) != ("inductive", "failed")
                 if verdict.outcome == "failed" and name in _PREREQUISITES:
                     yield Verdict("the rest", setting, "skipped", f"They need '{name}' to pass.")

@@ -73,7 +73,7 @@ class Inference:
         tokens = self._prompt_tokens(prompts, max(map(len, options)))
         likelihoods, written = likelihoods_for(self.model, tokens, options), sum(map(len, options))
         for rows in _batches([*map(likelihoods.size, tokens)], self.batch_tokens):
-            chances = _finite(likelihoods([tokens[row] for row in rows])).double().softmax(1).tolist()
+            chances = _finite(likelihoods([tokens[row] for row in rows])).cpu().double().softmax(1).tolist()
             yield rows, [_reply(each, len(tokens[row]), written) for row, each in zip(rows, chances, strict=True)]
 
     def _complete(self, request: Request, prompts: list[str]) -> Answers:
