@@ -37,17 +37,20 @@ def draw_contests(evidence: Evidence, whole: Graph, edges: NDArray, rng: np.rand
 
 
 def _draw_rivals(evidence: Evidence, ends: NDArray, rng: np.random.Generator) -> tuple[NDArray, NDArray]:
-    """Nearly all uniform negatives are easy. So rank the candidates by a rough score, cut the ranking into ever
-    longer stretches, draw one from each, and weigh it by the length of its stretch.
-    """
+    """Nearly all uniform negatives are easy, so draw mostly from those with a high rough score."""
     num_nodes = evidence.graph.num_nodes
     candidates = rng.choice(num_nodes, min(num_nodes, CANDIDATES), replace=False)
     rough = sum(space.cosines_with(candidates)(ends) for space in evidence.spaces)
     if evidence.use_edges:
         spread = evidence.spread
         rough += STRUCTURE_WEIGHT * np.log1p(num_nodes * (spread[ends] @ spread @ spread[candidates].T).toarray())
-    cuts = np.rint(np.geomspace(4, len(candidates) + 4, RIVALS_PER_END + 1) - 4).astype(int)
-    lengths = np.diff(cuts)
-    ranks = (cuts[:-1] + rng.random((len(ends), RIVALS_PER_END)) * lengths).astype(int).clip(max=len(candidates) - 1)
+    ranks, lengths = stratified_ranks(len(candidates), len(ends), RIVALS_PER_END, rng)
     weights = np.tile(lengths * NEGATIVES_PER_END / len(candidates), (len(ends), 1)).astype(np.float32)
     return candidates[np.take_along_axis(np.argsort(-rough, axis=1), ranks, axis=1)], weights
+
+
+def stratified_ranks(length: int, rows: int, count: int, rng: np.random.Generator) -> tuple[NDArray, NDArray]:
+    """Cuts a ranking into ever longer stretches. Returns a rank from each, [rows, count], and their lengths."""
+    cuts = np.rint(np.geomspace(4, length + 4, count + 1) - 4).astype(int)
+    lengths = np.diff(cuts)
+    return (cuts[:-1] + rng.random((rows, count)) * lengths).astype(int).clip(max=length - 1), lengths

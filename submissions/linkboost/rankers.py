@@ -73,3 +73,15 @@ class Network:
     @torch.no_grad()
     def __call__(self, features: NDArray) -> NDArray:
         return self.layers(self._inputs(features)).squeeze(1).cpu().numpy()
+
+
+class Ranker:
+    """The network, and a third of the trees if there are any. It maps [..., features] to scores."""
+
+    def __init__(self, network: Network, trees: Trees | None) -> None:
+        self.network, self.trees = network, trees
+
+    def __call__(self, features: NDArray) -> NDArray:
+        rows = features.reshape(-1, features.shape[-1])
+        scores = (self.trees(rows) + 2 * self.network(rows)) / 3 if self.trees else self.network(rows)
+        return scores.reshape(features.shape[:-1])

@@ -88,7 +88,7 @@ class LinkedDirections:
     """
 
     def __init__(self, graph: Graph, width: int = 192, shrinkage: float = 0.5) -> None:
-        x = self._centred(graph)
+        x = centred_embeddings(graph)
         scale = diags_array(graph.degrees.clip(1).astype(np.float32) ** -0.5)
         links = scale @ graph.adjacency @ scale
         variances, axes = np.linalg.eigh(x.T @ x / len(x))
@@ -99,9 +99,9 @@ class LinkedDirections:
         self.projection = whiten @ directions[:, -width:] * np.sqrt(kept / (1 - kept**2))
 
     def space(self, graph: Graph) -> Space:
-        return Space(self._centred(graph) @ self.projection)
+        return Space(centred_embeddings(graph) @ self.projection)
 
-    @staticmethod
-    def _centred(graph: Graph) -> NDArray:
-        embeddings = graph.embeddings["text"]
-        return unit_rows(embeddings - embeddings.mean(axis=0))
+
+def centred_embeddings(graph: Graph) -> NDArray:
+    embeddings = graph.embeddings["text"]
+    return unit_rows(embeddings - embeddings.mean(axis=0))
