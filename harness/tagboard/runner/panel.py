@@ -11,6 +11,6 @@ PANEL: dict[Task, tuple[str, ...]] = {
     "node": (
         *("tfidf-mlp", "gcn", "gat", "sage"),
         *("sbert", "minilm-cosine"),
-        *("hybrid", "minilm-gcn"),
+        *("hybrid", "minilm-gcn", "nodeblend"),
     ),
 }
