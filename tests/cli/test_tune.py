@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from support.planted import communities, write_entry
+from support.planted import MODEL, communities, write_entry
 from tagboard.data import store
 
 
@@ -39,3 +39,12 @@ def test_tuning_finds_the_best_setting_and_sends_no_test_query(cli, tmp_path, da
 )
 def test_what_cannot_be_tuned_says_why(cli, tmp_path, dataset, written, message):
     assert message in cli("tune", write_entry(tmp_path, **written), "-d", "tune-home", status=1).stderr
+
+
+def test_what_is_tuned_in_one_setting_stays_there(cli, tmp_path, dataset):
+    table = "params = { weight = -1.0 }\ngrid = { weight = [-1.0, 2.0] }"
+    code = MODEL.replace("graph.adjacency if self.use_graph else graph.word_counts", "graph.word_counts")
+    manifest = write_entry(tmp_path, code=code, tasks=["link"], table=table) / "submission.toml"
+    cli("tune", "mine", "-d", "tune-home", "--setting", "new-nodes", "--write")
+    link = tomllib.loads(manifest.read_text())["link"]
+    assert (link["params"], link["settings"]) == ({"weight": -1}, {"new-nodes": {"weight": 2}})

@@ -188,6 +188,18 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_scores(folder, undisturbed
     assert not running_with(folder)
 
 
+def test_every_setting_gives_the_same_scores_here_in_the_sandbox_and_on_a_cluster(cli, tmp_path, undisturbed, cluster):
+    program("bwrap")
+    entry, found = write_entry(tmp_path, "both"), {}
+    for out, options in {"here": [], "boxed": ["--sandbox"], "there": ["--cluster", cluster.scheduler_address]}.items():
+        settings = ("--setting", "new-nodes", "--setting", "2-shot")
+        cli("run", entry, "-d", "interrupted", *settings, "--level", 2, "--runs", 1, "--out", out, *options)
+        sheets = {path.name: read_result(path).sheet for path in find_factsheets([tmp_path / out])}
+        found[out] = {name: (sheet.scores, sheet.robustness) for name, sheet in sheets.items()}
+    assert found["here"].keys() == {"link.new-nodes.json", "node.new-nodes.json", "node.2-shot.json"}
+    assert found["here"] == found["boxed"] == found["there"]
+
+
 def test_ctrl_c_frees_the_clusters_workers(folder, cluster):
     hang_at_seed_2(folder)
     with started(folder, "--cluster", cluster.scheduler_address) as command:

@@ -1,32 +1,20 @@
-"""The entry's files import each other by name, as they do in a worker."""
-
-import sys
-from importlib import import_module
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 from sklearn.metrics import roc_auc_score
 
+from support.entries import modules_of
 from support.planted import communities
-from tagboard import Context, Graph
+from tagboard import Context, Graph, LabelledPairs
 
-FOLDER = Path(__file__).parents[2] / "submissions" / "linkboost"
 SMALL = {"folds": 4, "trees": 20, "epochs": 4}
 
 
 @pytest.fixture(scope="module")
 def entry():
-    names = [path.stem for path in FOLDER.glob("*.py")]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(FOLDER)
-        patch.setattr(sys, "dont_write_bytecode", True)
-        modules = SimpleNamespace(**{name: import_module(name) for name in names})
-    for name in names:
-        del sys.modules[name]
-    return modules
+    return modules_of("linkboost")
 
 
 @pytest.fixture(scope="module")
@@ -99,3 +87,46 @@ def test_text_features_worked_out_on_paper(entry):
     np.testing.assert_allclose([mean, largest], [[(0.6 - 1) / 2], [0.6]], rtol=1e-5)
     shared = evidence._like_common_neighbours(space, pair, entry.evidence.common_neighbours(graph, pair))
     np.testing.assert_allclose(np.expm1(shared) / 100, 0.6 * 0.8 / np.sqrt(2), rtol=1e-5)
+
+
+@pytest.fixture(scope="module")
+def arrival(task):
+    """The last 40 nodes lose their edges. The pairs are each of them with each other node."""
+    whole = task[0]
+    pairs = np.stack(np.meshgrid(np.arange(200, 240), np.arange(200), indexing="ij"), 2).reshape(-1, 2)
+    is_edge = whole.adjacency[pairs[:, 0], pairs[:, 1]]
+    return whole.with_edges(whole.edges[whole.edges[:, 1] < 200]), pairs, is_edge
+
+
+@pytest.mark.parametrize(("use_edges", "use_encoder"), [(True, True), (True, False), (False, True)])
+def test_new_nodes_find_their_neighbours_whatever_else_is_asked(entry, arrival, monkeypatch, use_edges, use_encoder):
+    monkeypatch.setattr(entry.leads, "SHORTLIST", 50)
+    monkeypatch.setattr(entry.newcomers, "QUERIES_AT_ONCE", 16)
+    (graph, pairs, is_edge), model = arrival, entry.model.LinkBoost(use_edges, use_encoder, **SMALL)
+    torch.manual_seed(0)
+    # Only which nodes are for validation: not a single edge of theirs.
+    valid = LabelledPairs(np.arange(200, 240)[:, None], None, None, None)
+    model.fit(graph, valid, Context(0, "cpu", Path(), setting="new-nodes"))
+    scores, some = model.score(graph, pairs), np.random.default_rng(0).permutation(len(pairs))[:30]
+    assert roc_auc_score(is_edge, scores) > 0.7
+    np.testing.assert_allclose(model.score(graph, pairs[some]), scores[some], atol=1e-4)
+    assert np.array_equal(model.score(graph.with_edges([]), pairs), scores) != use_edges
+
+
+def test_a_cut_off_node_has_no_edge_in_the_graph_that_describes_it(entry, arrival):
+    graph, asked = arrival[0], []
+
+    class Watched(entry.leads.Leads):
+        def shortlists(self, queries):
+            assert not self.graph.degrees[queries].any()
+            asked.append(queries)
+            return super().shortlists(queries)
+
+    def leads_on(rest):
+        return Watched(rest, entry.spaces.word_spaces(graph), entry.leads.Mentions(graph), use_edges=True)
+
+    for lesson in entry.newcomers.lessons(graph, np.arange(240) < 200, leads_on, 4, 10_000, np.random.default_rng(0)):
+        linked = np.take_along_axis(graph.adjacency[asked[-1]].toarray() > 0, lesson.lists.nodes, 1)
+        assert lesson.is_edge.any() and linked[lesson.is_edge].all() and not linked[lesson.is_rival].any()
+        assert (lesson.lists.nodes[lesson.is_rival] < 200).all()
+    assert sorted(np.concatenate(asked)) == np.flatnonzero(graph.degrees).tolist()

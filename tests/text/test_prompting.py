@@ -1,9 +1,11 @@
-"""The example of `[downloads]` in docs/language-models.md, with its real model."""
+"""Entries that read class names, with their real models."""
 
 import json
-import re
+from pathlib import Path
 
-from tagboard.paths import bundled
+import pytest
+
+from support import program
 
 TOPICS = {
     "cooking": ["Fry the onions", "Bake the bread", "Boil the pasta", "Season the soup", "Roast the chicken"],
@@ -11,11 +13,10 @@ TOPICS = {
 }
 
 
-def test_the_docs_example_classifies_by_prompting(cli, tmp_path):
-    page = (bundled("docs") / "language-models.md").read_text(encoding="utf-8")
-    (tmp_path / "prompted").mkdir()
-    for name, content in re.findall(r'```\w+ title="(prompted/.+?)"\n(.*?)```', page, re.DOTALL):
-        (tmp_path / name).write_text(content)
+@pytest.mark.parametrize("entry", [Path(__file__).parents[1] / "released/0.1.0-manual/prompted", "minilm-cosine"])
+def test_it_classifies_by_the_names_alone_from_inside_the_sandbox(cli, tmp_path, entry):
+    """The first loads its own model from `[downloads]`, and the second asks `context.encode`."""
+    program("bwrap")
     nodes = [
         f"{topic}{number},{text},{topic},{part}"
         for topic, texts in TOPICS.items()
@@ -23,7 +24,7 @@ def test_the_docs_example_classifies_by_prompting(cli, tmp_path):
     ]
     (tmp_path / "nodes.csv").write_text("\n".join(["id,text,label,split", *nodes]))
     (tmp_path / "edges.csv").write_text("source,target\ncooking0,cooking1\nastronomy0,astronomy1\n")
-    cli("data", "add", "two-topics", "--nodes", "nodes.csv", "--edges", "edges.csv")
-    cli("run", "./prompted", "-d", "two-topics", "--level", 1, "--runs", 1)
-    sheet = json.loads((tmp_path / "results/prompted/two-topics/node.json").read_text())
+    cli("data", "add", "two-topics", "--nodes", "nodes.csv", "--edges", "edges.csv", "--force")
+    cli("run", entry, "-d", "two-topics", "--task", "node", "--level", 1, "--runs", 1, "--sandbox")
+    sheet = json.loads((tmp_path / "results" / Path(entry).name / "two-topics/node.json").read_text())
     assert sheet["scores"]["accuracy"]["mean"] == 1

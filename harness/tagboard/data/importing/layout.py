@@ -1,6 +1,7 @@
 """Where a delimited file's table starts, what separates its cells, and whether its first row is a header.
 
-General sniffers look at shape alone, and so drop rows or cut "C# is" at the "#". Here column names and node ids decide.
+General sniffers, such as DuckDB's, look at shape alone: they take a first edge for a header, or drop the rows above a
+ragged one. Here column names and node ids decide.
 """
 
 import csv
