@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-PAGES = {"docs/measures.md": "method.html", "docs/verdicts.md": "verdicts.html"}
+PAGES = {"docs/measures.md": "method.html", "docs/settings.md": "settings.html", "docs/verdicts.md": "verdicts.html"}
 
 
 @dataclass(frozen=True)
