@@ -103,7 +103,10 @@ def test_a_bad_request_names_the_cause_and_writes_nothing(cli, tmp_path, argumen
 def test_fusion_on_cora_brings_its_baselines_and_reaches_the_known_scores(mirror, cli, tmp_path):
     printed = cli("run", "cn", "gcn", "hybrid", "-d", "cora", "--level", 1, "--runs", 1, "--metrics", "mrr_edge,auc")
     cli("validate", "results")
-    assert {path.name for path in (tmp_path / "results").glob("[!.]*")} == {"cn", "gcn", "gat", "sbert", "hybrid"}
+    assert {path.name for path in (tmp_path / "results").glob("[!.]*")} == {
+        *("cn", "gcn", "gat", "sbert"),
+        *("hybrid", "hybrid-graph-only", "hybrid-text-only"),
+    }
     assert sheet(tmp_path, "cn", "cora")["scores"]["auc"]["mean"] == pytest.approx(0.75, abs=0.03)
     for name, accuracy in {"gcn": 0.886, "sbert": 0.806, "hybrid": 0.897}.items():
         assert sheet(tmp_path, name, "cora", "node")["scores"]["accuracy"]["mean"] == pytest.approx(accuracy, abs=0.035)

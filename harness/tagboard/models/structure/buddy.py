@@ -54,7 +54,8 @@ class BUDDY(LinkModel):
 
     def __init__(self, hops: int = 2, **params: Any) -> None:
         defaults: dict[str, Any] = {"encoder": "propagate", "layers": 1, "dropout": 0.5, "hide_edges": False}
-        super().__init__(**defaults | {"negatives": 1} | params)
+        defaults["negatives"] = 1
+        super().__init__(**defaults | params)
         self.hops = hops
 
     def build_decoder(self) -> PairDecoder:

@@ -85,7 +85,7 @@ class FineTuned(LinkModel):
         parts = self.parts
         self.vectors: TunedVectors | WordVectors
         if parts.reads_words and parts.features not in context.model_paths:
-            self.vectors = WordVectors(graph, super().build_features(graph, context))
+            self.vectors = WordVectors(graph, super().build_features(graph, context))  # type: ignore[arg-type]
         else:
             view = GraphView(graph, context.device)
             self.vectors = TunedVectors(self._load_encoder(graph, context), view, self.tuning.encoder_learning_rate)
