@@ -1,5 +1,6 @@
 """Prompting as an entry does it: through the commands, with a stand-in for the endpoint."""
 
+import csv
 import json
 import os
 import re
@@ -7,6 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ import pytest
 import support
 import tagboard
 from support.endpoints import completion, stand_in
+from support.pages import parsed, text
 from support.planted import communities, write_entry
 from tagboard.data import store
 from tagboard.errors import EntryError, TagboardError
@@ -84,6 +87,26 @@ def test_a_prompt_is_paid_for_once_and_always_counted(cli, tmp_path, entry):
     assert {each.headers["Authorization"] for each in requests} == {f"Bearer {KEY}"}
     written = [file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()]
     assert not any(secret.encode() in each for secret in (KEY, address) for each in written)
+
+
+def test_what_prompts_cost_reaches_the_report_and_the_site(cli, tmp_path):
+    def slowly(request):
+        time.sleep(0.02)
+        return knowing(request)
+
+    with stand_in(slowly) as (address, _):
+        cli(*RUN, "--endpoint", f"mine={address}")
+    (row,) = csv.DictReader(cli("report", "results", "--format", "csv").stdout.splitlines())
+    assert (float(row["prompt_calls"]), float(row["prompt_input_tokens"])) == (PROMPTS, 250)
+    assert float(row["prompt_dollars"]) == pytest.approx((250 * 2 + 50 * 10) / 1e6)
+    assert float(row["seconds_from_text"]) >= PROMPTS * 0.02, "all prompts but one are made after `fit`"
+    assert "cannot be reproduced" in row["not_reproducible"]
+
+    cli("site", "results", "--out", "site")
+    pages = [text(parsed(page.read_bytes())) for page in (tmp_path / "site").rglob("*.html")]
+    says = ("25 calls, 250 tokens in and 50 out", "$0.0010", "1 empty", "cannot be reproduced", "served")
+    assert sum(all(words in page for words in says) for page in pages) == 2, "the board and the factsheet"
+    assert all(words in " ".join(cli("report", "results").stdout.split()) for words in says)
 
 
 def test_the_limit_ends_the_command_and_nothing_is_lost(cli, tmp_path):

@@ -29,6 +29,7 @@ _COSTS = (
     "parameters",
     "encoder_parameters",
 )
+_PROMPT_COSTS = ("calls", "input_tokens", "output_tokens", "seconds", "dollars")
 _CSV_COLUMNS = [
     *("task", "dataset", "rank", "entry", "title", "modality", "family", "runs"),
     *(column for metric in _USUAL_METRICS for column in (metric, f"{metric}_std")),
@@ -40,6 +41,8 @@ _CSV_COLUMNS = [
     *("protocol_version", "dataset_digest", "split_digest"),
     *("setting", "sample", "position", "worst_rank", "marks", "validation", "best_without_language_model"),
     *("borrowed_halves", "seconds_from_text", "memory_bytes_from_text"),
+    *(f"prompt_{name}" for name in _PROMPT_COSTS),
+    "not_reproducible",
 ]
 
 
@@ -137,6 +140,7 @@ def _identity(row: Row) -> dict[str, Any]:
         "modality": entry.modality,
         "family": entry.family,
         "runs": row.contestant.runs,
+        "not_reproducible": row.sheet.provenance.not_reproducible,
         "cmt_source": arrivals[0].source if arrivals else None,
     }
 
@@ -150,7 +154,10 @@ def _reasons(found: Any) -> dict[str, str]:
 
 
 def _costs(row: Row) -> dict[str, float | None]:
-    return {name: getattr(row.sheet.cost, name) for name in _COSTS} | {
+    cost = row.sheet.cost
+    prompts = {name: [getattr(each, name) for each in cost.language_models.values()] for name in _PROMPT_COSTS}
+    return {name: getattr(cost, name) for name in _COSTS} | {
+        **{f"prompt_{name}": sum(parts) if parts and None not in parts else None for name, parts in prompts.items()},
         "seconds_from_text": row.contestant.seconds_from_text,
         "memory_bytes_from_text": row.contestant.memory_from_text,
     }

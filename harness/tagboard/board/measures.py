@@ -130,7 +130,7 @@ class Contestant:
         """True also where Tagboard cannot know: a model in a notebook or another program need declare nothing."""
         entry = self.sheet.entry
         unknown = self.self_run or (self.sheet.provenance.in_process and entry.modality == "text")
-        return unknown or entry.modality == "fusion" or any(getattr(entry, kind) for kind in entry.PRETRAINED)
+        return unknown or entry.modality == "fusion" or bool(entry.pretrained)
 
     @property
     def fit_seconds(self) -> float | None:
@@ -140,15 +140,32 @@ class Contestant:
     @property
     def seconds_from_text(self) -> float | None:
         """To encode the texts and fit. None where that was not recorded."""
-        encoding = self.sheet.cost.encoding_seconds if self.sheet.entry.encoders else 0
-        return None if encoding is None or self.fit_seconds is None else self.fit_seconds + encoding
+        cost = self.sheet.cost
+        encoding = cost.encoding_seconds if self.sheet.entry.encoders else 0
+        if encoding is None or self.fit_seconds is None:
+            return None
+        # Prompts made in `fit` are in its time. An entry that prompts only to answer would else look free.
+        return encoding + max(self.fit_seconds, sum(each.seconds for each in cost.language_models.values()))
 
     @property
     def memory_from_text(self) -> int | None:
-        """The higher of the encoder's peak and the model's, which follow each other."""
+        """The encoder's peak or the model's, which follow each other. Prompted models run beside the model."""
         cost = self.sheet.cost
         encoding = cost.encoding_peak_memory_bytes if self.sheet.entry.encoders else 0
-        return None if encoding is None or cost.peak_memory_bytes is None else max(encoding, cost.peak_memory_bytes)
+        if encoding is None or cost.peak_memory_bytes is None:
+            return None
+        prompted = sum(each.peak_memory_bytes or 0 for each in cost.language_models.values())
+        return max(encoding, cost.peak_memory_bytes + prompted)
+
+    @property
+    def pretrained_parameters(self) -> int:
+        cost = self.sheet.cost
+        return cost.encoder_parameters + sum(each.parameters or 0 for each in cost.language_models.values())
+
+    @property
+    def parameters(self) -> int | None:
+        """The model's and its language models'; None where there are none to count."""
+        return (self.sheet.cost.parameters or 0) + self.pretrained_parameters or None
 
     @cached_property
     def measures(self) -> dict[Axis, Measured | Missing]:

@@ -49,6 +49,15 @@ def cost_key(rows: Iterable[Row]) -> str:
     return f"{key} Time is {wording.ABSENT} where it was not recorded." if unknown else key
 
 
+def prompt_notes(rows: Iterable[Row]) -> Iterator[str]:
+    for row in rows:
+        for name, cost in row.sheet.cost.language_models.items():
+            model = row.sheet.entry.language_models[name].model
+            yield f"{row.name} prompts {model}, and its time is at least that of a run's prompts: {cost.in_words()}."
+        if reason := row.sheet.provenance.not_reproducible:
+            yield f"{row.name}: {reason}"
+
+
 def verdict_notes(board: Board, rows: Sequence[Row]) -> list[str]:
     best = board.best_without_lm
     fusions = [row.fusion for row in rows if row.fusion]

@@ -84,10 +84,6 @@ def _gain(row: Row) -> str:
     return wording.gain(row.fusion) + limits
 
 
-def _parameters(row: Row) -> int | None:
-    return (row.sheet.cost.parameters or 0) + row.sheet.cost.encoder_parameters or None
-
-
 _COLUMNS = {
     "rank": Column("#", lambda row: f"{row.rank} ({row.rank.range})" if row.rank else ABSENT),
     "validation": Column("Validation", lambda row: wording.score(row.contestant.validation_scores)),
@@ -98,7 +94,7 @@ _COLUMNS = {
     "cached": _cost("Cached", lambda row: row.contestant.fit_seconds, wording.seconds),
     "inference": _cost("Per query", lambda row: row.sheet.cost.cold_seconds_per_query, wording.seconds),
     "memory": _cost("Memory", lambda row: row.contestant.memory_from_text, lambda size: f"{size / 2**20:,.0f} MiB"),
-    "parameters": _cost("Parameters", _parameters, lambda count: f"{count:,.0f}"),
+    "parameters": _cost("Parameters", lambda row: row.contestant.parameters, lambda count: f"{count:,.0f}"),
 }
 
 
@@ -161,6 +157,7 @@ def _table(boards: Sequence[Board], entries: Sequence[str], chosen: Sequence[str
         own = [row for row in board.rows if row.name in names]
         judged = {"gain", "verdict"} & set(chosen) and any(row.fusion for row in own)
         sentences = [*(notes.verdict_notes(board, own) if judged else []), *notes.board_notes(board)]
+        sentences += notes.prompt_notes(own)
         said += [(board.label, sentence) for sentence in sentences]
     remarks += notes.grouped(said, everyone=len(boards))
     name = wording.board_name(boards[0]) if not boards[1:] else wording.problem_name(boards[0].task, boards[0].setting)

@@ -46,7 +46,11 @@ def board_tables(board: Board, titles: bool) -> Iterator[Table]:
             ]
             for row in board.rows
         ],
-        [wording.RANK_RULE, *notes.rank_caveats(board), notes.cost_key(board.rows), *notes.board_notes(board)],
+        [
+            *(wording.RANK_RULE, *notes.rank_caveats(board)),
+            *(notes.cost_key(board.rows), *notes.prompt_notes(board.rows)),
+            *notes.board_notes(board),
+        ],
     )
     yield marked(scores, [row.marks for row in board.rows])
     yield from variant_tables(board)

@@ -13,8 +13,8 @@ HELPS = (
 GAINS = "Each Δ is what fusion adds to a measure, beyond the baselines, and higher is always better."
 SUITE = "A suite is a fixed set of graphs, and its scores are means over them."
 FROM_TEXT = (
-    "Costs count from raw text, so they include encoding it. The cached figure is with the embeddings at hand. "
-    "Times depend on the machine."
+    "Costs count from raw text, so they include encoding it and prompting. The cached figure is the fit alone, "
+    "with the embeddings at hand. Times depend on the machine."
 )
 INFERENCE = "The time to answer one query. As a multiple of a plain GCN's time, it depends far less on the machine."
 MEASURES: dict[Axis, str] = {

@@ -134,7 +134,7 @@ def _board(board: Board, curve: Curve | None) -> dict[str, Any]:
         "board": board,
         "axes": axes,
         "views": {key: name for key, (name, applies) in views.items() if applies},
-        "caveats": [*notes.rank_caveats(board), *notes.fusion_caveats(fusions)],
+        "caveats": [*notes.rank_caveats(board), *notes.fusion_caveats(fusions), *notes.prompt_notes(board.rows)],
         "plots": cost_plots(board),
         "curve": curve and curves.by_entry(curve, (row.name for row in board.rows if row.rank)),
     }

@@ -61,7 +61,7 @@ _COSTS: list[tuple[str, str, str, Callable[[Contestant], float | None], Callable
         "parameters",
         "Parameters",
         "Parameters, encoders included",
-        lambda who: quantities.parameters(who.sheet.cost),
+        lambda who: who.parameters,
         quantities.count,
     ),
 ]

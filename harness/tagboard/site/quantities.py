@@ -4,7 +4,6 @@ import json
 import re
 
 from tagboard.board import wording
-from tagboard.schema.factsheet import Cost
 from tagboard.schema.manifest import Params
 
 
@@ -53,11 +52,6 @@ def overhead(ratio: float) -> str:
 
 def settings(params: Params) -> str:
     return ", ".join(f"{name}\xa0=\xa0{json.dumps(value, ensure_ascii=False)}" for name, value in params.items())
-
-
-def parameters(cost: Cost) -> int | None:
-    """The model's and its encoders'; None where there are none to count."""
-    return (cost.parameters or 0) + cost.encoder_parameters or None
 
 
 def statistic(value: bool | int | float) -> str:

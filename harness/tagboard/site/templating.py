@@ -19,7 +19,7 @@ from tagboard.site.scales import Scale
 
 
 def language_models(entry: Manifest) -> list[str]:
-    return [each.model for each in (*entry.encoders.values(), *entry.downloads.values())]
+    return [each.model for each in entry.pretrained.values()]
 
 
 def _sentence(text: str) -> str:
