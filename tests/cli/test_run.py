@@ -1,7 +1,9 @@
 import json
+import re
 
 import pytest
 
+from support.encoders import MINILM
 from support.planted import MODEL, communities, write_entry
 from tagboard.data import store
 
@@ -145,3 +147,12 @@ def test_set_scores_each_combination_under_its_own_name(cli, tmp_path, logged):
     cli("run", "mine@weight=-1,use_text=false", *QUICK)
     assert logged() == 2
     cli("validate", "results")
+
+
+def test_entries_that_need_embeddings_and_token_states_share_one_pass(cli, tmp_path):
+    store.save(communities("run-encoded", nodes=61), force=True)
+    encoder = f'[encoders.text]\nmodel = "{MINILM["model"]}"\nrevision = "{MINILM["revision"]}"\nmax_tokens = 9\n'
+    for name, top in (("frozen", encoder), ("tuned", f"{encoder}token_states = true\n")):
+        write_entry(tmp_path / "submissions", name, modality="text", tasks=["node"], top=top)
+    done = cli("run", "frozen", "tuned", "-d", "run-encoded", "--level", 1, "--runs", 1)
+    assert len(re.findall(r"^Encoding 61 texts with \S+$", done.stderr, re.MULTILINE)) == 1

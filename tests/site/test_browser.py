@@ -270,6 +270,16 @@ def test_every_kind_of_page_fits_is_accessible_and_keeps_text_as_text(page, size
     assert with_odd_text == [BOARD, *PAGES[3:9]]
 
 
+def test_a_long_badge_fits_a_phone(browser, tmp_path):
+    build_site(
+        [result(name, 0.8, dataset="a-graph-whose-name-is-longer-than-usual") for name in ("one", "other")], tmp_path
+    )
+    with watched_page(browser, tmp_path.as_uri(), viewport=PHONE) as (page, _):
+        page.goto((tmp_path / "entries/one.html").as_uri())
+        assert page.locator("main img").evaluate("badge => badge.naturalWidth") > PHONE["width"]
+        assert page.evaluate(OVERFLOWING) == []
+
+
 def test_tables_are_whole_without_javascript(browser, site):
     with watched_page(browser, site, base_url=site, java_script_enabled=False) as (page, faults):
         page.goto(BOARD)

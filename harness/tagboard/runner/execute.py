@@ -113,7 +113,9 @@ class _Execution:
             total = sum(len(assignment.to_do) + len(assignment.doubted) for assignment in assignments)
             self.advance = stack.enter_context(progress(f"Scoring: {total} run{'s' * (total != 1)}", total))
             self._pool = stack.enter_context(run_pool(jobs))
-            for _, group in groupby(assignments, key=lambda assignment: assignment.entry.name):
+            for _, group in groupby(
+                sorted(assignments, key=_encoding_order), key=lambda assignment: assignment.entry.name
+            ):
                 self._start(list(group))
             while self._futures:
                 self._futures.popleft().result()
@@ -206,6 +208,12 @@ def say_prompt_cost(sheet: Factsheet) -> None:
         say(f"  {sheet.entry.language_models[name].model}, a run with nothing cached: {cost.in_words()}")
     if sheet.provenance.not_reproducible:
         say(f"  {sheet.provenance.not_reproducible}")
+
+
+def _encoding_order(assignment: Assignment) -> bool:
+    """A pass for token states also gives the embeddings, so entries that need only those come last."""
+    encoders = assignment.entry.manifest.encoders.values()
+    return bool(encoders) and not any(each.token_states for each in encoders)
 
 
 def _subject(assignment: Assignment, job: Job) -> Subject:
