@@ -29,6 +29,7 @@ class Model:
         odds = 1 + np.outer(both, np.arange(len(known.class_names))) % 5
         {code}
 """
+NAMES_IN_TEXT = "np.array([[1 + graph.texts[n].startswith(c) for c in known.class_names] for n in nodes])"
 ENCODER = '[encoders.text]\nmodel = "owner/{}"\n'
 
 
@@ -43,6 +44,7 @@ def failures(folder):
         (None, "", "return both + np.random.normal(0, 0.3, len(pairs))", {}),
         (None, "", "return self.table[pairs].sum(1)", {"modality": "structure", "top": "inductive = false"}),
         (None, "", "return both + 999 * self.table[pairs].sum(1)", {"top": "transfers = false"}),
+        (None, "", f"return (odds := {NAMES_IN_TEXT}) / odds.sum(1)[:, None]", {"modality": "text", "tasks": ["node"]}),
         ("manifest", "Did you mean 'inductive'", "return both", {"top": "inductiv = false"}),
         ("manifest", "rules out", "return both", {"top": ENCODER.format("a")}),
         ("fit", "'width'", "return both", {"table": "params = { width = 1 }"}),

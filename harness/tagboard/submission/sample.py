@@ -24,12 +24,11 @@ def sample_dataset() -> Dataset:
     )
     edges = whole.edges[np.isin(whole.edges, nodes[_ODD_NODES:]).all(axis=1)]
     texts = [" ".join(whole.texts[node].split()[:_WORDS]) for node in nodes]
+    labels = [whole.class_names[label] for label in whole.labels[nodes]]
+    # As on real graphs, some texts name their class. An entry that looks only for those would seem not to read.
+    texts[::10] = [f"{label}: {text}" for label, text in zip(labels[::10], texts[::10], strict=True)]
     texts[-_ODD_NODES:] = [""] * _ODD_NODES
     ids = np.array(whole.ids)
-    node_columns = {
-        "id": ids[nodes].tolist(),
-        "text": texts,
-        "label": [whole.class_names[label] for label in whole.labels[nodes]],
-    }
+    node_columns = {"id": ids[nodes].tolist(), "text": texts, "label": labels}
     edge_columns = {"source": ids[edges[:, 0]].tolist(), "target": ids[edges[:, 1]].tolist()}
     return assemble(DatasetInfo(name="scipy-api-sample"), node_columns, edge_columns)[0]
