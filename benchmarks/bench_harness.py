@@ -54,7 +54,8 @@ def whole_factsheet() -> Row:
         script = [sys.executable, str(Path(__file__).with_name("plain_gcn.py")), "cora.npz"]
         printed = []
         peer = seconds(lambda: printed.append(subprocess.check_output(script)), 1)
-        ours = once("run", "gcn", "-d", "cora", "--task", "node", "--transfer-to", "citeseer")
+        # Without --force, the published result would be reused.
+        ours = once("run", "gcn", "-d", "cora", "--task", "node", "--transfer-to", "citeseer", "--force")
         accuracy = json.loads((folder / "results/gcn/cora/node.json").read_text())["scores"]["accuracy"]["mean"]
     note = f"accuracy {accuracy:.3f} against {float(printed[0]):.3f}"
     work = "All seven measures for `gcn`, Cora nodes, five runs, from an empty cache"

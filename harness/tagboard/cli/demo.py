@@ -11,9 +11,9 @@ DATASET = "scipy-api"
 # What fits into a minute or so: (task, setting, level, entries).
 TOUR: tuple[tuple[Task, str, Literal[1, 3], tuple[str, ...]], ...] = (
     ("link", "standard", 1, ("cn", "ra", "ppr", "degree", "minilm-cosine")),
-    ("link", "new-nodes", 1, ("degree", "minilm-cosine")),
     ("node", "standard", 3, ("gcn", "sbert", "hybrid")),
     ("node", "5-shot", 1, ("gcn", "sbert", "hybrid")),
+    ("node", "zero-shot", 1, ("minilm-cosine",)),
 )
 RUNS = 3
 

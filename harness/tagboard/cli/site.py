@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import click
@@ -25,6 +26,7 @@ def command(folders: tuple[Path, ...], out: Path, repository: str | None, url: s
     from tagboard.progress import say
     from tagboard.site.build import build_site
 
+    gc.disable()  # nearly everything lives to the end, and collecting takes a fifth of the time
     results = read_results(folders)
     build_site(results, out, repository, url)
     say(f"Built the site from {counted(len(results), 'factsheet')}: {(out / 'index.html').resolve().as_uri()}")
