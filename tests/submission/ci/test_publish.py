@@ -10,7 +10,7 @@ from support.planted import write_entry
 from tagboard.board.leaderboard import Leaderboard
 from tagboard.errors import TagboardError
 from tagboard.results.factsheets import files_of
-from tagboard.submission.ci.checkout import PUBLISHED, RETIRED, results_in
+from tagboard.submission.ci.checkout import FINDINGS, PUBLISHED, RETIRED, results_in
 from tagboard.submission.ci.publish import publish
 
 pytestmark = pytest.mark.usefixtures("board")
@@ -56,6 +56,15 @@ def test_the_fuller_result_of_one_entry_wins(scored):
     assert published() == [[neither], [fuller]]
 
 
+def test_the_findings_follow_the_results(scored):
+    scored(out=ARTIFACT)
+    published()
+    assert "cover 1 graph (citeseer) in the setting standard." in FINDINGS.read_text()
+    scored(out=ARTIFACT, setting="5-shot")
+    published()
+    assert "in the settings standard and 5-shot." in FINDINGS.read_text()
+
+
 def test_one_setting_replaces_no_other(scored):
     few = scored(setting="5-shot").sheet
     scored(level=1)
@@ -70,6 +79,7 @@ def test_an_unreadable_factsheet_is_kept_and_holds_nothing_back(scored):
     commit(".")
     publish(ARTIFACT, push=False)
     assert results_in(PUBLISHED / "mine/citeseer")[0].sheet == new.sheet
+    assert f"Left {FINDINGS} as it was" in git(".", "log", "-1")
     (kept,) = RETIRED.rglob("node.json")
     assert (kept.read_text(), len(files_of(kept))) == ('{"schema_version": 99}', 2)
 

@@ -10,6 +10,7 @@ from tagboard.submission.new import SUBMISSIONS
 
 PUBLISHED = Path("leaderboard/results")
 RETIRED = Path("leaderboard/retired")
+FINDINGS = Path("leaderboard/findings.md")
 
 
 def git(*arguments: object) -> str:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from tagboard.board.findings_page import findings_page
+from tagboard.board.leaderboard import open_leaderboard
 from tagboard.data import lock
 from tagboard.data.catalog import CATALOG
 from tagboard.errors import TagboardError
@@ -14,7 +16,7 @@ from tagboard.results.factsheets import Result, find_factsheets, path_of, peek, 
 from tagboard.results.standing import current_entry, forget_entries
 from tagboard.results.validation import staleness, unpublishable
 from tagboard.schema.factsheet import Factsheet
-from tagboard.submission.ci.checkout import PUBLISHED, RETIRED, git
+from tagboard.submission.ci.checkout import FINDINGS, PUBLISHED, RETIRED, git
 from tagboard.submission.ci.github_api import BOT
 from tagboard.submission.ci.job import quoted, summarise
 from tagboard.submission.ci.transport import copy_result, retire
@@ -42,9 +44,20 @@ def _commit(artifacts: Path) -> tuple[str, bool]:
         folder.mkdir(parents=True, exist_ok=True)
     git("add", "--all", "--", PUBLISHED, RETIRED, *([lock.LOCK_FILE] if locks else []))
     if is_new := bool(git("diff", "--cached", "--name-only")):
+        notes = "\n".join([notes, *_renew_findings()])
         # A push with a deploy key would start the workflows again.
         git(*_IDENTITY, "commit", "--message", "Update the leaderboard [skip ci]", "--message", notes[:20_000])
     return notes, is_new
+
+
+def _renew_findings() -> Iterator[str]:
+    """A page that cannot be made holds back no result."""
+    try:
+        write_atomically(FINDINGS, findings_page(open_leaderboard([PUBLISHED])))
+    except TagboardError as error:
+        yield f"Left {FINDINGS} as it was: {error}"
+    else:
+        git("add", "--", FINDINGS)
 
 
 def _take_locks(artifacts: Path) -> Iterator[str]:
