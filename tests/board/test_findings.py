@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from support.results import baselines, result
@@ -58,6 +60,15 @@ def test_the_page_says_which_test_nodes_are_younger_than_minilm():
         for name, cut in cuts.items()
     ]
     assert "every test node of late (from 2024-03-01) is younger" in report(Leaderboard(results), "findings")
+
+
+def test_the_page_says_when_times_are_of_different_precisions():
+    results = field(0.85)
+    assert "Times are rough" not in report(Leaderboard(results), "findings")
+    gcn = results[1]
+    runs = [run.model_copy(update={"training_precision": "bfloat16"}) for run in gcn.sheet.runs]
+    results[1] = replace(gcn, sheet=gcn.sheet.model_copy(update={"runs": runs}))
+    assert "1 of the results were computed in bfloat16, and 2 in float32" in report(Leaderboard(results), "findings")
 
 
 def test_the_page_follows_the_results_and_tells_the_papers_graphs_from_others():

@@ -15,6 +15,7 @@ from tagboard.board.leaderboard import Leaderboard
 from tagboard.board.table import Table
 from tagboard.board.verdicts import Verdict
 from tagboard.data.catalog import SUITES
+from tagboard.schema.factsheet import Factsheet
 from tagboard.schema.versions import STANDARD
 
 _MINILM, _MINILM_YEAR = "sentence-transformers/all-MiniLM-L6-v2", 2021
@@ -150,8 +151,19 @@ def _limits(boards: Sequence[Board]) -> Iterator[str]:
         )
     if untimed := sum(row.contestant.seconds_from_text is None for row in rows):
         yield f"{untimed} of {len(rows)} results do not record the time to encode the texts."
+    precisions = Counter(each for row in rows for each in _precisions(row.sheet))
+    if len(precisions) > 1:
+        yield (
+            f"Times are rough: {precisions['bfloat16']} of the results were computed in bfloat16, and "
+            f"{precisions['float32']} in float32, which can take several times as long."
+        )
     for mark, count in Counter(mark for row in rows for mark in row.marks).items():
         yield f"{count} of {len(rows)} results are marked '{mark}': {wording.MARKS[mark]}."
+
+
+def _precisions(sheet: Factsheet) -> set[str]:
+    encoded = (each.precision for each in sheet.provenance.encoders.values())
+    return {each for each in (*encoded, sheet.runs[0].training_precision) if each}
 
 
 def _younger(boards: Sequence[Board]) -> str:
