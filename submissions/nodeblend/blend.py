@@ -51,6 +51,8 @@ class Blend:
         self.shares = ((self.counts + 1) / (self.counts + 1).sum()).astype(np.float32)
         # 0 with no labels, a half with three a class, and nearly 1 with many.
         self.schooling = len(train.nodes) / (len(train.nodes) + 3 * len(self.counts))
+        # 1 if each class has as many labels, which then say nothing of the classes' shares; near 0 if they differ much.
+        self.evenness = float(self.counts.mean() / max(self.counts.max(), 1)) ** 2
 
         self.votes: list[Vote] = []
         candidates, edges = self._first_experts(views, names, rng)
@@ -150,7 +152,8 @@ class Blend:
 
     def _shifted(self, logits: NDArray) -> NDArray:
         """Only part of the way, since the estimate is as poor as the logits are."""
-        return logits + 0.6 * self.schooling * share_shift(np.delete(logits, self.train.nodes, axis=0), self.shares)
+        unlabelled = np.delete(logits, self.train.nodes, axis=0)
+        return logits + 0.6 * self.schooling * self.evenness * share_shift(unlabelled)
 
 
 def _sharing(candidates: Candidates, total: float, views: Views, beliefs: NDArray) -> Candidates:

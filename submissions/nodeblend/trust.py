@@ -1,4 +1,4 @@
-"""How far to trust each expert, the edges, and the classes' shares among the labels."""
+"""How far to trust each expert, the edges, and the classes' shares."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,14 +39,15 @@ def edge_trust(views: Views, text_scores: NDArray) -> float:
     return float(np.clip((slope - 0.05) / 0.3, 0, 1))
 
 
-def share_shift(logits: NDArray, assumed: NDArray) -> NDArray:
-    """What to add to logits that assume some class shares, for the shares that these nodes seem to have.
+def share_shift(logits: NDArray) -> NDArray:
+    """What to add to logits that assume equal class shares, for the shares that these nodes seem to have.
 
     Five labels of each class say nothing of which is common. This is expectation-maximisation over the shares.
     """
-    chances, ratios = softmax(logits.astype(float), axis=1), np.ones(len(assumed))
-    doubt = 0.02 * len(logits) + len(assumed)  # so many imagined nodes keep the assumed shares
+    nodes, classes = logits.shape
+    chances, ratios = softmax(logits.astype(float), axis=1), np.ones(classes)
+    doubt = 0.02 * nodes + classes  # so many imagined nodes keep the shares equal
     for _ in range(20):
         counts = ratios * (1 / (chances @ ratios) @ chances)
-        ratios = (counts / assumed + doubt) / (len(logits) + doubt)
+        ratios = (counts * classes + doubt) / (nodes + doubt)
     return np.log(ratios).astype(np.float32)

@@ -48,6 +48,16 @@ def test_it_classifies_with_many_labels_few_or_none_whatever_the_edges_join(entr
     assert accuracy(fitted(entry, graph, train), graph, train) > 0.97
 
 
+@pytest.mark.parametrize("rare_labels", [0, 1])
+def test_a_class_that_the_labels_hardly_have_does_not_swallow_the_others(entry, rare_labels):
+    whole, nodes = communities(size=600), np.arange(2400)
+    noise = np.random.default_rng(0).normal(size=(2400, 16)).astype(np.float32)
+    graph = Graph([""] * 2400, [], embeddings={"text": whole.embeddings["text"] + 0.4 * noise})
+    common = nodes[nodes % 4 != 3]
+    train, asked = labelled(np.append(common[:1500], nodes[3::4][:rare_labels])), common[1500:]
+    assert (fitted(entry, graph, train).classify(graph, asked, train).argmax(1) == asked % 4).mean() > 0.8
+
+
 def test_edges_label_the_nodes_that_have_no_text(entry):
     whole, train, mute = communities(), labelled(NODES[:8]), NODES >= 80
     texts = [text * (not is_mute) for text, is_mute in zip(whole.texts, mute.tolist(), strict=True)]
