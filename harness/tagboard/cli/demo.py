@@ -48,7 +48,8 @@ def command(out: Path) -> None:
         entries = {name: entry for name, entry in entries.items() if name not in lacking}
     assignments = []
     for task, setting, level, names in TOUR:
-        folders = [str(entries[name].folder) for name in names if name in entries]
+        if not (folders := [str(entries[name].folder) for name in names if name in entries]):
+            continue
         request = Request(
             folders, [DATASET], task=task, settings=[setting], level=level, runs=RUNS, out=out / "results"
         )
