@@ -1,4 +1,4 @@
-"""Runs the benchmarks and prints their tables as Markdown. `run.py gnn text` runs only those."""
+"""Runs the benchmarks and prints their tables as Markdown. `run.py gnn site` runs only those."""
 
 import subprocess
 import sys
