@@ -6,7 +6,17 @@ from functools import partial
 
 from timing import Row, seconds, tagboard
 
-from tagboard import fit
+from tagboard import fit, load
+
+PAIRS = 2_000_000  # the most that are scored without a shortlist
+
+
+def new_nodes_row() -> Row:
+    texts = load("mdn").texts
+    new = {f"new {node}": f"A draft. {texts[node]}" for node in range(0, len(texts), len(texts) ** 2 // PAIRS + 1)}
+    predict = partial(fit("linkboost", "mdn", setting="new-nodes").predict, new=new)
+    predict()  # encodes the new texts
+    return Row(f"`linkboost` on {len(new) * len(texts):,} pairs of new nodes and `mdn`'s", seconds(predict, 1), goal=20)
 
 
 def rows() -> Iterator[Row]:
@@ -20,3 +30,4 @@ def rows() -> Iterator[Row]:
             yield Row(work, seconds(predict, 1), goal=180 if name == "mdn" else None)
             if entry == "ra":
                 yield Row("The same through `tagboard.fit`", seconds(lambda name=name: fit("ra", name).predict(), 1))
+    yield new_nodes_row()
