@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from tagboard.prediction.fitting import fit
     from tagboard.runner.notebook import evaluate
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 support_pyg()
 __all__ = [

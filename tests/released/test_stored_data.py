@@ -8,12 +8,15 @@ import pytest
 
 import tagboard
 
-RELEASE = Path(__file__).with_name("0.1.0")
+
+@pytest.fixture
+def release():
+    return "0.1.0"
 
 
 @pytest.fixture
-def stored(tmp_path, monkeypatch):
-    shutil.copytree(RELEASE, tmp_path, dirs_exist_ok=True)
+def stored(release, tmp_path, monkeypatch):
+    shutil.copytree(Path(__file__).with_name(release), tmp_path, dirs_exist_ok=True)
     monkeypatch.setenv("TAGBOARD_HOME", str(tmp_path / "home"))
     return tmp_path
 
@@ -55,8 +58,25 @@ def test_the_report_is_the_same(stored, cli):
     assert_holds(report, then)
 
 
-def test_the_entry_still_gets_its_scores(stored, cli):
-    cli("run", "overlap", "-d", "drawn", "-d", "given", "--runs", 2, "--level", 1, "--out", "again")
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_results_of_other_settings_validate_and_give_the_same_report(stored, cli):
+    assert "5 files are valid" in cli("validate", "results").stdout
+    report = json.loads(cli("report", "results", "--format", "json").stdout)
+    then = json.loads((stored / "report.json").read_text())
+    for board in then["boards"]:
+        del board["rows"][0]["marks"]  # a later release may mark it "older code"
+    assert_holds(report, then)
+
+
+@pytest.mark.parametrize(
+    ("release", "asked"),
+    [
+        ("0.1.0", "-d drawn -d given"),
+        ("0.2.0", "-d dated --setting standard --setting new-nodes --setting 5-shot"),
+    ],
+)
+def test_the_entry_still_gets_its_scores(stored, asked, cli):
+    cli("run", "overlap", *asked.split(), "--runs", 2, "--level", 1, "--out", "again")
     for path in (stored / "results").glob("overlap/*/*.json"):
         now = json.loads((stored / "again" / path.relative_to(stored / "results")).read_text())
         assert_holds(now["scores"], json.loads(path.read_text())["scores"])
