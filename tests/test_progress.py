@@ -1,6 +1,8 @@
+from unittest import mock
+
 import pytest
 
-from tagboard.progress import inert, say
+from tagboard.progress import inert, progress, say
 
 
 @pytest.mark.parametrize(
@@ -19,3 +21,11 @@ def test_text_steers_no_terminal_or_job_log(text, shown):
 def test_markup_stays_text(capsys):
     say("[bold]x[/bold] :smile:")
     assert capsys.readouterr().err == "[bold]x[/bold] :smile:\n"
+
+
+def test_the_time_left_leaves_out_the_wait_for_the_first_step(capsys):
+    with mock.patch("tagboard.progress.time") as time, progress("Scoring", 10) as advance:
+        for now in (3600, 3630, 3660):
+            time.monotonic.return_value = now
+            advance(1)
+    assert capsys.readouterr().err == "Scoring\nScoring: 30% done, about 0:03:30 left\n"

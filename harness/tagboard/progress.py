@@ -42,12 +42,14 @@ def say(message: str) -> None:
 class _Log:
     def __init__(self, description: str, total: float | None) -> None:
         self.description, self.total, self.done = description, total, 0.0
-        self.start = self.said = time.monotonic()
+        self.first = self.start = self.said = 0.0
 
     def advance(self, amount: float) -> None:
         self.done, now = self.done + amount, time.monotonic()
-        if self.total and 0 < self.done < self.total and now - self.said >= _LOG_SECONDS:
-            self.said, left = now, round((now - self.start) * (self.total / self.done - 1))
+        if not self.first:  # the pace counts from here: the first step may have waited for others, or been resumed
+            self.first, self.start, self.said = self.done, now, now
+        elif self.total and self.first < self.done < self.total and now - self.said >= _LOG_SECONDS:
+            self.said, left = now, round((now - self.start) * (self.total - self.done) / (self.done - self.first))
             say(f"{self.description}: {self.done / self.total:.0%} done, about {timedelta(seconds=left)} left")
 
 
