@@ -1,5 +1,10 @@
 """The negatives of `mrr_hard`: the non-neighbours that simple heuristics like best (after HeaRT)."""
 
+import os
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from itertools import batched
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -11,6 +16,7 @@ MAX_NODES = 50_000
 DAMPING = 0.85
 ITERATIONS = 50
 _BLOCK = 32  # kept ends at a time: few enough that their PageRank vectors stay in the processor's cache
+_MOST_THREADS = 8
 _POWERS_OF_TEN = np.array([float(f"1e{exponent}") for exponent in range(-290, 30)])
 
 
@@ -31,23 +37,30 @@ def hard_lists(
     walk = csr_array(adjacency.multiply(1 / np.maximum(np.diff(adjacency.indptr), 1)))  # column j sums to 1
     words_by_column = words.T.tocsr()
     lists = np.full((len(positives), 2, LIST_LENGTH), -1, np.int64)
-    ends = list(kept_ends(positives, known))
-    for start in range(0, len(ends), _BLOCK):
-        nodes = positives.ravel()[start : start + _BLOCK]
+    ends_at = defaultdict(list)
+    for row, column, excluded in kept_ends(positives, known):
+        ends_at[positives[row, column]].append((row, column, excluded))
+
+    def fill(block: tuple[int, ...]) -> None:
+        nodes = np.array(block)
         heuristics = (
             (walk[nodes] @ adjacency).toarray(),
             personalised_pagerank(walk, nodes),
             (words[nodes] @ words_by_column).toarray(),
         )
-        for place, (row, column, excluded) in enumerate(ends[start : start + _BLOCK]):
-            allowed = np.full(num_nodes, columns is None)
-            if columns is not None:
-                allowed[columns[1 - column]] = True
-            allowed[excluded] = False
-            candidates = np.flatnonzero(allowed)
-            scores = [heuristic[place, candidates] for heuristic in heuristics]
-            best = candidates[_best_by_minimum_rank(scores, stream.bits(nodes[place], candidates))]
-            lists[row, column, : len(best)] = best
+        for place, node in enumerate(nodes):
+            for row, column, excluded in ends_at[node]:
+                allowed = np.full(num_nodes, columns is None)
+                if columns is not None:
+                    allowed[columns[1 - column]] = True
+                allowed[excluded] = False
+                candidates = np.flatnonzero(allowed)
+                scores = [heuristic[place, candidates] for heuristic in heuristics]
+                best = candidates[_best_by_minimum_rank(scores, stream.bits(node, candidates))]
+                lists[row, column, : len(best)] = best
+
+    with ThreadPoolExecutor(min(os.process_cpu_count() or 1, _MOST_THREADS)) as pool:  # SciPy's products free the GIL
+        list(pool.map(fill, batched(ends_at, _BLOCK, strict=False)))
     return lists
 
 
