@@ -1,6 +1,6 @@
 """The GCN epoch against PyG, and NCN, NCNC, SEAL and BUDDY, on Cora and one thread.
 
-Their authors' programs need torch_sparse, so those are timed apart: see docs/speed.md.
+The last four have no peer here: their authors' programs need torch_sparse.
 """
 
 import os
