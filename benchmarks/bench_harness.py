@@ -130,6 +130,9 @@ def on_dataset(name: str) -> Iterator[Row]:
         )
         yield Row("The same through `tagboard.evaluate`", seconds(in_process, 1))
         yield Row(f'`tagboard.load("{name}")`', seconds(partial(load, name), 3))
+        yield Row(
+            "Drawing one split's negatives for `mrr_hard`", seconds(lambda: load(name).link_split(0).hard_lists, 1)
+        )
 
 
 def rows() -> Iterator[Row]:
