@@ -15,7 +15,7 @@ from unittest.mock import patch
 import numpy as np
 from timing import Row, seconds, tagboard
 
-from tagboard import evaluate, load
+from tagboard import Dataset, evaluate, load
 from tagboard.measures.metrics import find_metric
 from tagboard.metrics.ranking import list_reciprocal_ranks
 from tagboard.models import ResourceAllocation
@@ -130,9 +130,10 @@ def on_dataset(name: str) -> Iterator[Row]:
         )
         yield Row("The same through `tagboard.evaluate`", seconds(in_process, 1))
         yield Row(f'`tagboard.load("{name}")`', seconds(partial(load, name), 3))
-        yield Row(
-            "Drawing one split's negatives for `mrr_hard`", seconds(lambda: load(name).link_split(0).hard_lists, 1)
-        )
+
+
+def hard_lists(dataset: Dataset) -> object:
+    return dataset.link_split(0).hard_lists
 
 
 def rows() -> Iterator[Row]:
@@ -140,5 +141,6 @@ def rows() -> Iterator[Row]:
     yield link_metrics()
     yield new_node_metrics()
     yield from commands()
+    yield Row("One split's negatives for `mrr_hard` on `mdn`", seconds(partial(hard_lists, load("mdn")), 1))
     yield from on_dataset(SMALL)
     yield from on_dataset(LARGE)
